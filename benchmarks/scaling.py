@@ -36,7 +36,7 @@ def step_milliseconds(n: int, p: int) -> float:
     data = reduce(build_design(*_data(n, p)), None).data
     prior = hs.priors.Horseshoe().resolve(n, p)
     with jax.enable_x64(True), threadpool_limits(1):
-        chain = gibbs.chain(jax.device_put(data), prior, jax.random.PRNGKey(0))
+        chain = gibbs.sampler(data, prior)(jax.random.PRNGKey(0))
         next(chain)
         started, batches = time.perf_counter(), 0
         while (elapsed := time.perf_counter() - started) < 2:

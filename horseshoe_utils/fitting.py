@@ -3,7 +3,6 @@
 import builtins
 import sys
 import warnings
-from collections.abc import Iterator
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -19,7 +18,7 @@ from .posterior import Posterior
 from .priors import Horseshoe, Prior, RegularisedHorseshoe
 from .priors.base import require_positive
 from .samplers import gibbs, nuts
-from .samplers.chains import MAX_KEPT, Batch, run_chains
+from .samplers.chains import MAX_KEPT, Batch, Chain, run_chains
 from .samplers.reduction import Reduction, reduce
 
 
@@ -109,16 +108,16 @@ def fit(
     prior = prior.resolve(len(design.y), int(design.shrunk.sum()), family)
     reduction = reduce(design, None if noise is None else noise / design.y_scale)
 
-    chain = gibbs.chain if sampler == "gibbs" else nuts.chain
+    make_sampler = gibbs.sampler if sampler == "gibbs" else nuts.sampler
     with jax.enable_x64(True):
-        data = jax.device_put(reduction.data)  # once, for all the chains
+        chain = make_sampler(reduction.data, prior)
     converters = [
         _Converter(design, reduction, rng)
         for rng in np.random.default_rng(seed).spawn(chains)
     ]
     with _progress_bar(progress) as bar:
         sampled, health = run_chains(
-            [each(chain(data, prior, each.key())) for each in converters],
+            [each(chain(each.key())) for each in converters],
             partial(_judge, design),
             draws=draws,
             time_limit=time_limit,
@@ -158,7 +157,7 @@ class _Converter:
         """A raw JAX key, made without the compiling that ``jax.random.key`` does."""
         return self.rng.integers(2**32, size=2, dtype=np.uint32)
 
-    def __call__(self, chain: Iterator[Batch]) -> Iterator[Batch]:
+    def __call__(self, chain: Chain) -> Chain:
         return (batch and self._convert(batch) for batch in chain)
 
     def _convert(self, batch: Batch) -> Batch:

@@ -14,6 +14,7 @@ from scipy.special import expit
 from horseshoe_utils.samplers.gibbs import (
     block,
     glide,
+    rough,
     scales,
     schedule,
     swap,
@@ -22,8 +23,8 @@ from horseshoe_utils.samplers.gibbs import (
 )
 from horseshoe_utils.samplers.gibbs.dice import Dice, roll
 from horseshoe_utils.samplers.gibbs.plan import make_plan
-from horseshoe_utils.samplers.gibbs.state import Problem, Settings, State
-from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain
+from horseshoe_utils.samplers.gibbs.state import Point, Problem, Settings, State
+from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain, single
 from horseshoe_utils.samplers.reduction import GaussianData, LogisticData
 
 REPLICATES, REPEATS = 40_000, 4
@@ -81,7 +82,7 @@ def check_gaussian(move, prior, noise=None):
 
     def run(replicate):
         state, y, rolls = replicate
-        problem = Problem.of(GaussianData(X, y, n, noise), prior)
+        problem = Problem.of(GaussianData(jax.numpy.asarray(X), y, n, noise), prior)
         return jax.lax.scan(
             lambda state, rolls: (move(problem, state, Dice(rolls)), None), state, rolls
         )[0]
@@ -97,7 +98,7 @@ def check_gaussian(move, prior, noise=None):
 
 
 def block_move(problem, state, dice):
-    return block.draw_block(problem, state, dice, tries=2)
+    return block.draw_block(problem, state, dice, with_tau=True)
 
 
 def swap_move(problem, state, dice):
@@ -121,10 +122,15 @@ def test_block_with_known_noise(prior):
     check_gaussian(block_move, prior, noise=0.5)
 
 
-@pytest.mark.parametrize(("module", "move"), [(block, block_move), (swap, swap_move)])
-def test_steep_coefficients_are_handled_exactly(monkeypatch, module, move):
-    monkeypatch.setattr(module, "STEEP", 1.0)  # so that most replicates have some
-    check_gaussian(move, REGULARISED)
+def test_steep_coefficients_are_handled_exactly(monkeypatch):
+    monkeypatch.setattr(block, "STEEP", 1.0)  # so that most replicates have some
+    check_gaussian(block_move, REGULARISED)
+
+
+def test_a_swap_is_exact_however_poor_its_scores(monkeypatch):
+    monkeypatch.setattr(swap, "SHARPEST", 0.5)
+    monkeypatch.setattr(rough, "LARGEST", 1)
+    check_gaussian(swap_move, REGULARISED)
 
 
 def check_logistic(make_move, prior, n, p, step=0.5):
@@ -141,30 +147,32 @@ def check_logistic(make_move, prior, n, p, step=0.5):
     )
 
     def run(replicate):
-        point, y, luck = replicate
-        return make_move(plan, data._replace(y=y.astype(float)), prior)(point, luck)
+        point, y, i = replicate
+        own = terrain._replace(data=terrain.data._replace(y=y.astype(float)))
+        potential = own.potential(own.locate(point.state, point.fixed))
+        return make_move(plan, own, luck)(point._replace(potential=potential), i)
 
     def summarise(point):
         logits = point.state.beta @ columns.T + point.fixed @ fixed_columns.T
         margins = np.exp(np.tanh(logits * (2 * y - 1)))
         return features(point.state, point.fixed**2, margins)
 
-    start = schedule.Point(state, fixed, np.full(REPLICATES, step))
-    luck = schedule.roll_batch(rng, plan, data, 0)
-    moved = jax.device_get(jax.lax.map(run, (start, y, luck)))
+    start = Point(state, fixed, np.zeros(REPLICATES), np.full(REPLICATES, step))
+    terrain = jax.device_put(Terrain.of(data, prior))
+    luck = jax.device_put(schedule.roll_batch(rng, plan, data, 0))
+    moved = jax.device_get(jax.lax.map(run, (start, y, np.arange(REPLICATES))))
     assert_unchanged_on_average(summarise(start), summarise(moved))
     np.testing.assert_array_equal(moved.step, step)  # nothing adapts after warm-up
 
 
-def weights_alone(plan, data, prior):
-    return lambda point, luck: schedule.weighted_step(
-        plan, data, prior, point, luck, Dice(luck.rolls)
+def weights_alone(plan, terrain, luck):
+    return lambda point, i: schedule.weighted_step(
+        plan, terrain, point, jax.tree.map(lambda each: each[i], luck.turns)
     )
 
 
-def glides_alone(plan, data, prior):
-    step = schedule.iteration(plan, data, prior)
-    return lambda point, luck: step(point, luck._replace(due=False))
+def glides_alone(plan, terrain, luck):
+    return schedule.iteration(plan, terrain, luck._replace(due=luck.due & False))
 
 
 @pytest.mark.parametrize(("n", "p"), [(3, 4), (6, 2)], ids=["wide", "tall"])
@@ -181,7 +189,7 @@ def test_logistic_iteration(prior):
 def test_a_path_is_reversible_and_keeps_volume():
     rng = np.random.default_rng(0)
     data = LogisticData(X, np.array([1.0, 0.0, 1.0]), np.ones((3, 1)), np.ones(1))
-    rough = Terrain.of(data, REGULARISED).rough(X)
+    terrain = single(Terrain.of(data, REGULARISED))
     position, momentum = (
         Position(*(rng.normal(size=shape) for shape in (4, 4, 1, (), ())))
         for _ in range(2)
@@ -189,7 +197,7 @@ def test_a_path_is_reversible_and_keeps_volume():
     start, unflatten = ravel_pytree((position, momentum, np.array(4.0)))
 
     def there_and_turn(flat):
-        position, momentum, pace = glide._travel(rough, *unflatten(flat), 9)
+        position, momentum, pace = glide._travel(terrain, *unflatten(flat), 9)
         return ravel_pytree((position, jax.tree.map(lambda m: -m, momentum), pace))[0]
 
     end = there_and_turn(start)

@@ -22,6 +22,7 @@ from tqdm import tqdm
 from ..diagnostics import MAX_RHAT, MIN_ESS, Diagnostics
 
 Batch = dict[str, np.ndarray]
+Chain = Iterator[Batch]
 
 FIRST_DRAWS = 500
 """Draws that each chain makes before its health is first judged."""
@@ -39,7 +40,7 @@ _blas = cache(ThreadpoolController)
 class _Record:
     """The draws of one chain that are kept: every ``stride``-th."""
 
-    def __init__(self, chain: Iterator[Batch]) -> None:
+    def __init__(self, chain: Chain) -> None:
         self.chain = chain
         self.batches: list[Batch] = []
         self.made = self.divergences = 0
@@ -130,7 +131,7 @@ def _growth(health: Diagnostics) -> float:
 
 
 def run_chains(
-    chains: Sequence[Iterator[Batch]],
+    chains: Sequence[Chain],
     judge: Callable[[Batch, int], Diagnostics],
     *,
     draws: int | None,

@@ -6,7 +6,7 @@ an argument, so it serves every later fit of the same shape and prior.
 
 import pickle
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
@@ -24,6 +24,7 @@ from scipy.optimize import linprog
 
 from .. import model
 from ..priors import Flat, Prior, ScaleMixture
+from .chains import Chain
 from .reduction import LOGISTIC_INTERCEPT_SCALE, Data, LogisticData
 
 WARMUP = 400
@@ -41,11 +42,14 @@ TARGET_ACCEPTANCE: dict[object, float] = {
 _compiling = threading.Lock()
 
 
-def chain(data: Data, prior: Prior, key: Array) -> Iterator[dict[str, np.ndarray]]:
-    """Yield ``{}`` after each piece of warm-up, then batches of draws for ever."""
+def sampler(data: Data, prior: Prior) -> Callable[[Array], Chain]:
+    """A function from a key to a chain. All its chains share one copy of the data."""
     if isinstance(prior, Flat):
         _require_proper(data)
-    data = jax.device_put(data)
+    return partial(_chain, jax.device_put(data), prior)
+
+
+def _chain(data: Data, prior: Prior, key: Array) -> Chain:
     with _compiling:
         start, advance = _compile(_Problem.of(data, prior, key))
     state = start(data, key)
@@ -94,7 +98,7 @@ def _compile(problem: _Problem) -> tuple[Callable, Callable]:
     def potential(data: Data, z: Array) -> Array:
         return potential_energy(joint, (data, jax.random.key(0)), {}, split(z))
 
-    def sampler(data: Data, key: Array) -> tuple[HMCState, Callable]:
+    def kernel(data: Data, key: Array) -> tuple[HMCState, Callable]:
         initialise, step = hmc(partial(potential, data))
         for_position, key = jax.random.split(key)
         z = jax.random.uniform(for_position, (int(ends[-1]),), minval=-2, maxval=2)
@@ -115,10 +119,10 @@ def _compile(problem: _Problem) -> tuple[Callable, Callable]:
     def advance(data: Data, state: HMCState) -> tuple:
         m, p = data.X.shape
         gradients = WORK / (1 + m * p * (m if form is model.integrated else 4))
-        step = sampler(data, state.rng_key)[1]
+        step = kernel(data, state.rng_key)[1]
         return _piece(step, partial(record, data), state, gradients)
 
-    start = jax.jit(lambda data, key: sampler(data, key)[0])
+    start = jax.jit(lambda data, key: kernel(data, key)[0])
     lowered = start.lower(problem.data, problem.key)
     return (
         lowered.compile(),

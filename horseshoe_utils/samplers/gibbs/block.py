@@ -4,55 +4,23 @@ Both steps go through M = I + X diag(d) Xᵀ, as in Johndrow, Orenstein & Bhatta
 (2020). The draw is that of Bhattacharya, Chakraborty & Mallick (2016).
 """
 
-from typing import NamedTuple
-
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.scipy.linalg import solve_triangular
 
 from .dice import Dice
-from .state import STEEP, Problem, State, log_prior, metropolis
-
-STEP = 0.5
-
-
-class _Candidate(NamedTuple):
-    state: State
-    L: Array  # the Cholesky factor of M
-    density: Array
+from .ridge import cross_ridge
+from .state import STEEP, Problem, State
 
 
-def draw_block(problem: Problem, state: State, dice: Dice, tries: int) -> State:
-    """Try ``tries`` new values of τ, with every λ fixed, and then redraw β."""
-    identity = jnp.eye(len(problem.y))
+def draw_block(problem: Problem, state: State, dice: Dice, with_tau: bool) -> State:
+    """Redraw β, after moving τ and σ if ``with_tau``."""
     gram = _gram(problem, state)
-    L = lax.linalg.cholesky(identity + gram, symmetrize_input=False)
-    standardised = _misfit(problem, L) / state.sigma2
-
-    def weigh(moved: State, L: Array) -> _Candidate:
-        misfit = _misfit(problem, L)
-        if problem.noise is None:
-            # σ follows τ, keeping the misfit as many σ² as it was: when p > n the two
-            # trade off along a narrow ridge. The slab follows σ, so that M stands.
-            sigma2 = misfit / standardised
-            moved = moved._replace(sigma2=sigma2, slab2=sigma2 / moved.ridge)
-        evidence = problem.rows * jnp.log(moved.sigma2) + misfit / moved.sigma2
-        evidence = -evidence / 2 - jnp.sum(jnp.log(jnp.diag(L)))
-        density = evidence + log_prior(problem.prior, moved)
-        # Refusing both to enter and to leave the steep region keeps the move exact.
-        trusted = _steepness(problem, moved).max() <= 1
-        return _Candidate(moved, L, jnp.where(trusted, density, jnp.nan))
-
-    def attempt(old: _Candidate, draws: tuple) -> tuple[_Candidate, None]:
-        normal, uniform = draws
-        moved = old.state.stretched(jnp.exp(2 * STEP * normal))
-        M = identity + gram * (moved.tau2 / state.tau2)
-        new = weigh(moved, lax.linalg.cholesky(M, symmetrize_input=False))
-        return metropolis(uniform, new.density - old.density, new, old), None
-
-    if tries:
-        draws = dice.normal(tries), dice.uniform(tries)
-        state, L, _ = lax.scan(attempt, weigh(state, L), draws)[0]
+    if with_tau:
+        ceiling = STEEP / jnp.max(state.variance(state.d) * problem.norms)
+        state, factor = cross_ridge(problem, state, gram, ceiling, dice)
+        gram *= factor
+    L = lax.linalg.cholesky(jnp.eye(len(gram)) + gram, symmetrize_input=False)
     return _draw_beta(problem, state, L, dice)
 
 
@@ -82,8 +50,3 @@ def _tamed_variance(problem: Problem, state: State) -> Array:
 def _gram(problem: Problem, state: State) -> Array:
     scaled = problem.X * jnp.sqrt(_tamed_variance(problem, state))
     return scaled @ scaled.T
-
-
-def _misfit(problem: Problem, L: Array) -> Array:
-    """yᵀM⁻¹y."""
-    return jnp.sum(solve_triangular(L, problem.y, lower=True) ** 2) + problem.rounding

@@ -12,7 +12,7 @@ from jax import Array, lax
 
 from .dice import Dice
 from .kernel import as_one_kernel
-from .state import State, metropolis
+from .state import Point, State, metropolis
 from .terrain import Position, Terrain, single
 
 MOST_STEPS = 100  # in a path of average length
@@ -21,15 +21,11 @@ JITTER = 0.1
 
 
 def glide(
-    terrain: Terrain,
-    rough: Terrain,
-    state: State,
-    fixed: Array,
-    step: Array,
-    dice: Dice,
-    count: int,
-) -> tuple[State, Array, Array]:
+    terrain: Terrain, point: Point, dice: Dice, count: int
+) -> tuple[Point, Array]:
     """Follow ``count`` paths. Also return how well they kept energy, from 0 to 1."""
+    state, fixed, potential, step = point
+    rough = single(terrain)
     mean_steps = jnp.minimum((3 + 4 * terrain.wideness) / step, MOST_STEPS)
 
     def usual_pace(position: Position) -> Array:
@@ -48,15 +44,16 @@ def glide(
         accuracy = jnp.nan_to_num(jnp.exp(jnp.minimum(gain, 0)))
         return metropolis(uniform, log_ratio, new, old), accuracy
 
-    def paths() -> tuple[State, Array, Array]:
+    def paths() -> tuple[State, Array, Array, Array]:
         start = terrain.locate(state, fixed)
         momenta = Position(*(dice.normal(count, *each.shape) for each in start))
         draws = momenta, dice.normal(count), dice.uniform(count, 2)
-        (end, _), accuracy = lax.scan(attempt, (start, terrain.potential(start)), draws)
-        return *terrain.read(end)[:2], accuracy.mean()
+        (end, height), accuracy = lax.scan(attempt, (start, potential), draws)
+        return *terrain.read(end)[:2], height, accuracy.mean()
 
     longest = max(*terrain.shape, fixed.size)
-    return as_one_kernel(paths, longest) if fixed.size else paths()
+    *moved, accuracy = as_one_kernel(paths, longest) if fixed.size else paths()
+    return Point._make([*moved, step]), accuracy
 
 
 def _travel(
@@ -79,7 +76,7 @@ def _travel(
     def leap(_: Array, now: tuple) -> tuple:
         position, momentum, pace = now
         position = push(position, momentum, 0.5 / pace)
-        slope = jax.grad(rough.potential)(single(position))
+        slope = rough.slope(single(position))
         momentum = push(momentum, slope, -1 / pace)
         position = push(position, momentum, 0.5 / pace)
         return position, momentum, pace + quickening(position, momentum)

@@ -11,7 +11,7 @@ from ..reduction import Data, GaussianData
 class Plan(NamedTuple):
     warmup: int  # iterations; a noiseless response can need nearly 100
     chance: float  # that the Gaussian moves begin with a block
-    tries: int  # values of τ tried in a block
+    with_tau: bool  # whether a block moves τ and σ too
     rounds: int  # of the cheap moves, after it
     swaps: int  # in a round
     glides: int  # in an iteration
@@ -38,7 +38,7 @@ def make_plan(data: Data) -> Plan:
         return Plan(
             warmup=100,
             chance=rounds / rounds_a_block,
-            tries=tries,
+            with_tau=gaussian and p >= m,
             rounds=rounds,
             swaps=swaps,
             glides=0,
@@ -57,7 +57,7 @@ def make_plan(data: Data) -> Plan:
     return Plan(
         warmup=50,
         chance=1.0,
-        tries=tries,
+        with_tau=gaussian and p >= m,
         rounds=2,
         swaps=swaps,
         glides=glides,
@@ -67,5 +67,5 @@ def make_plan(data: Data) -> Plan:
 
 
 def _batch(microseconds: float) -> int:
-    """Few enough iterations for Ctrl-C and the progress bar."""
-    return max(size for size in (1, 2, 5, 10, 25, 50) if size <= 1 + 2e5 / microseconds)
+    """Few enough iterations for Ctrl-C, and for their random numbers to stay cached."""
+    return max(size for size in (1, 2, 5, 10, 25, 50) if size <= 1 + 5e4 / microseconds)

@@ -1,8 +1,8 @@
-"""One iteration of the sampler, and a chain of them."""
+"""One iteration of the sampler: the moves, in order, and the randomness they need."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import count
+from math import ceil
 from typing import NamedTuple
 
 import jax
@@ -10,43 +10,42 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from ...priors import Prior, RegularisedHorseshoe
-from ...priors.horseshoe import GlobalLocal
 from ..polya_gamma import polya_gamma
-from ..reduction import RESOLUTION, Data, GaussianData, LogisticData
+from ..reduction import Data, GaussianData
 from .block import draw_block
 from .dice import Dice, Rolls, roll
 from .glide import glide
 from .kernel import as_one_kernel
 from .logistic import draw_fixed, linearise, stretch
-from .plan import Plan, make_plan
+from .plan import Plan
 from .scales import move_sigma, move_slab
-from .state import Problem, Settings, State
+from .state import Point, Problem, State
 from .swap import swap
 from .sweep import sweep
 from .tau import move_tau
 from .terrain import Terrain
 
+Target = Problem | Terrain
+
 SETTLING = 5  # iterations
 SPARE = 20  # rolls for the moves of single numbers
 
 
-class Point(NamedTuple):
-    """Where a chain is. Only a logistic model uses the last two."""
+class Turn(NamedTuple):
+    """The randomness of one turn of the Gaussian moves."""
 
-    state: State
-    fixed: Array  # the intercept and unshrunk coefficients
-    step: Array  # of a glide
-
-
-class Luck(NamedTuple):
-    """An iteration's number and its randomness."""
-
-    number: np.ndarray
-    due: np.ndarray  # whether it makes the Gaussian moves
     key: np.ndarray
     rolls: Rolls
     rounds: Rolls
+
+
+class Luck(NamedTuple):
+    """The randomness of a batch of iterations."""
+
+    number: np.ndarray  # of each iteration in its chain
+    due: np.ndarray  # whether it makes the Gaussian moves
+    turns: Turn  # for those that do
+    glides: Rolls
 
 
 def gaussian_step(
@@ -69,7 +68,7 @@ def gaussian_step(
         return state, None
 
     def block(state: State) -> State:
-        return draw_block(problem, state, dice, plan.tries)
+        return draw_block(problem, state, dice, plan.with_tau)
 
     if plan.chance < 1:
         state = lax.cond(dice.uniform() < plan.chance, block, lambda same: same, state)
@@ -78,73 +77,48 @@ def gaussian_step(
     return lax.scan(cheap_round, state, rounds)[0]
 
 
-def weighted_step(
-    plan: Plan,
-    data: LogisticData,
-    prior: Settings,
-    point: Point,
-    luck: Luck,
-    dice: Dice,
-) -> Point:
+def weighted_step(plan: Plan, terrain: Terrain, point: Point, turn: Turn) -> Point:
     """Draw Pólya-Gamma weights, and make the Gaussian moves on the weighted rows."""
+    data, prior, dice = terrain.data, terrain.prior, Dice(turn.rolls)
     state, logits = stretch(data, prior, point.state, point.fixed, dice)
-    problem, fixed_rows = linearise(
-        data, prior, polya_gamma(jnp.asarray(luck.key), logits)
-    )
-    state = gaussian_step(plan, problem, state, dice, luck.rounds)
+    weights = polya_gamma(jnp.asarray(turn.key), logits)
+    problem, fixed_rows = linearise(data, prior, weights)
+    state = gaussian_step(plan, problem, state, dice, turn.rounds)
     state = state._replace(residual=jnp.zeros(0))  # it belonged to these weights
-    return point._replace(state=state, fixed=draw_fixed(fixed_rows, state.beta, dice))
+    fixed = draw_fixed(fixed_rows, state.beta, dice)
+    potential = terrain.potential(terrain.locate(state, fixed))
+    return Point(state, fixed, potential, point.step)
 
 
 def iteration(
-    plan: Plan, data: Data, prior: Settings
-) -> Callable[[Point, Luck], Point]:
-    """One iteration, as a function, with all that iterations share worked out."""
-    if isinstance(data, GaussianData):
-        problem = Problem.of(data, prior)
-        return lambda point, luck: point._replace(
-            state=gaussian_step(
-                plan, problem, point.state, Dice(luck.rolls), luck.rounds
-            )
-        )
-    terrain = Terrain.of(data, prior)
-    rough = terrain.rough(jnp.asarray(data.X))
-    # Warm-up aims to have this share of glides accepted. Short paths can afford more.
-    aim = 0.9 - 0.07 * terrain.wideness
+    plan: Plan, target: Target, luck: Luck
+) -> Callable[[Point, Array], Point]:
+    """A function that makes iteration ``i`` of the batch."""
+    places = jnp.cumsum(luck.due) - 1
 
-    def logistic_step(point: Point, luck: Luck) -> Point:
-        dice = Dice(luck.rolls)
-        weighted = partial(weighted_step, plan, data, prior, luck=luck, dice=dice)
-        point = lax.cond(luck.due, weighted, lambda same: same, point)
-        state, fixed, accuracy = glide(terrain, rough, *point, dice, plan.glides)
-        gain = (luck.number < plan.warmup) * 4 / (luck.number + 8)
-        return Point(state, fixed, point.step * jnp.exp(gain * (accuracy - aim)))
+    def turn(i: Array) -> Turn:
+        return jax.tree.map(lambda each: each[places[i]], luck.turns)
 
-    return logistic_step
+    def gaussian(problem: Problem, point: Point, i: Array) -> Point:
+        _, rolls, rounds = turn(i)
+        state = gaussian_step(plan, problem, point.state, Dice(rolls), rounds)
+        return point._replace(state=state)
 
+    def logistic(terrain: Terrain, point: Point, i: Array) -> Point:
+        def weighted(point: Point) -> Point:
+            return weighted_step(plan, terrain, point, turn(i))
 
-@partial(jax.jit, static_argnums=0)
-def _advance(
-    plan: Plan, data: Data, prior: Settings, point: Point, luck: Luck
-) -> tuple[Point, dict[str, Array]]:
-    step = iteration(plan, data, prior)
+        point = lax.cond(luck.due[i], weighted, lambda same: same, point)
+        dice = Dice(Rolls._make(each[i] for each in luck.glides))
+        point, accuracy = glide(terrain, point, dice, plan.glides)
+        # Warm-up aims to have this share accepted. Short paths can afford more.
+        aim = 0.9 - 0.07 * terrain.wideness
+        gain = (luck.number[i] < plan.warmup) * 4 / (luck.number[i] + 8)
+        return point._replace(step=point.step * jnp.exp(gain * (accuracy - aim)))
 
-    def iterate(point: Point, luck: Luck) -> tuple:
-        state, fixed, _ = point = step(point, luck)
-        draw = {
-            "beta": state.beta,
-            "scales": jnp.sqrt(state.variance(state.d)),
-            "tau": jnp.sqrt(state.tau2),
-        }
-        if prior.slab is not None:
-            draw["slab"] = jnp.sqrt(state.slab2)
-        if isinstance(data, LogisticData):
-            draw["fixed"] = fixed
-        elif data.noise is None:
-            draw["sigma"] = jnp.sqrt(state.sigma2)
-        return point, draw
-
-    return lax.scan(iterate, point, luck)
+    if isinstance(target, Problem):
+        return partial(gaussian, target)
+    return partial(logistic, target)
 
 
 def roll_batch(rng: np.random.Generator, plan: Plan, data: Data, done: int) -> Luck:
@@ -152,57 +126,22 @@ def roll_batch(rng: np.random.Generator, plan: Plan, data: Data, done: int) -> L
     n, p = data.X.shape
     fixed = 0 if isinstance(data, GaussianData) else data.fixed.shape[1]
     rows = float(data.rows) if isinstance(data, GaussianData) else 1.0
-    normals = p + min(n, p + 1) + 2 * fixed + plan.glides * (2 * p + fixed + 3)
     number = done + np.arange(plan.batch)
     # From a poor start, the weights find the posterior sooner than a glide does.
     due = (number < SETTLING) | (number % plan.period == 0)
-    keys = rng.integers(2**32, size=(plan.batch, 2), dtype=np.uint32)
-    rolls = roll(rng, (plan.batch,), SPARE + 2 * plan.glides, normals + SPARE, rows)
-    rounds = roll(
-        rng,
-        (max(int(due.sum()), 1), plan.rounds),
-        3 * p + 4 * plan.swaps + SPARE,
-        p + 2 * plan.swaps + SPARE,
-        rows,
+    # Every batch gets as many as the first may need, or it would be compiled anew.
+    count = min(SETTLING + ceil(plan.batch / plan.period), plan.batch)
+    turns = Turn(
+        rng.integers(2**32, size=(count, 2), dtype=np.uint32),
+        roll(rng, (count,), SPARE, p + min(n, p + 1) + fixed + SPARE, rows),
+        roll(
+            rng,
+            (count, plan.rounds),
+            3 * p + 4 * plan.swaps + SPARE,
+            p + 2 * plan.swaps + SPARE,
+            rows,
+        ),
     )
-    # An iteration that is not due gets another's rounds, and ignores them.
-    rounds = Rolls._make(each[due.cumsum() - 1] for each in rounds)
-    return Luck(number, due, keys, rolls, rounds)
-
-
-def settings(prior: Prior) -> Settings:
-    assert isinstance(prior, GlobalLocal) and prior.global_scale is not None
-    if isinstance(prior, RegularisedHorseshoe):
-        slab = float(prior.slab_df), float(prior.slab_scale)
-        return Settings(prior.global_scale, slab)
-    return Settings(prior.global_scale, None)
-
-
-def _start(rng: np.random.Generator, data: Data, prior: Settings) -> Point:
-    """A starting point, scattered so that R-hat can tell if chains remember theirs."""
-    X, y = np.asarray(data.X), np.asarray(data.y)
-    (n, p), scatter = X.shape, rng.lognormal(size=3)
-    tau2 = scatter[0] * min(1, n / p) ** 2 * p / np.einsum("ij,ij->", X, X)
-    if isinstance(data, LogisticData):
-        sigma2, residual, fixed = 1.0, np.zeros(0), np.zeros(data.fixed.shape[1])
-    else:
-        typical = scatter[1] * (y @ y + RESOLUTION**2) / float(data.rows)
-        sigma2 = typical if data.noise is None else float(data.noise) ** 2
-        residual, fixed = y, np.zeros(0)
-    slab2 = np.inf if prior.slab is None else scatter[2] * prior.slab[1] ** 2
-    d = tau2 * rng.standard_cauchy(p) ** 2
-    state = 0 * d, d, tau2, sigma2, slab2, residual
-    point = State._make(map(np.asarray, state)), fixed, np.asarray(0.2)
-    return jax.device_put(Point._make(point))
-
-
-def chain(data: Data, prior: Prior, key: Array) -> Iterator[dict[str, np.ndarray]]:
-    """Yield ``{}`` after each batch of warm-up, then batches of draws for ever."""
-    rng = np.random.default_rng(np.asarray(key))
-    plan, numbers = make_plan(data), settings(prior)
-    point = _start(rng, data, numbers)
-    for done in count(0, plan.batch):
-        luck = roll_batch(rng, plan, data, done)
-        point, draws = _advance(plan, data, numbers, point, luck)
-        draws = jax.device_get(draws)
-        yield draws if done >= plan.warmup else {}
+    normals = plan.glides * (2 * p + fixed + 3)
+    glides = roll(rng, (plan.batch,), 2 * plan.glides, normals, rows)
+    return Luck(number, due, turns, glides)

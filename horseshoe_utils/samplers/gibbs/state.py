@@ -1,6 +1,6 @@
 """What every move works on: the data, the prior's settings and the chain's state."""
 
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -8,6 +8,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from ..reduction import GaussianData
+from .rough import RoughMatrix
 
 T = TypeVar("T")
 
@@ -27,6 +28,7 @@ class Problem(NamedTuple):
 
     X: Array
     columns: Array  # Xᵀ: some products are twice as fast in one layout as in the other
+    rough: RoughMatrix
     norms: Array  # the squared length of each column
     y: Array
     rows: float
@@ -36,10 +38,11 @@ class Problem(NamedTuple):
 
     @classmethod
     def of(cls, data: GaussianData, prior: Settings) -> "Problem":
-        X, y = jnp.asarray(data.X), jnp.asarray(data.y)
+        X: Any = data.X  # a NumPy array stays one, which spares compiling
         # A column that the unshrunk ones explain completely has no length left.
-        norms = jnp.sum(X**2, axis=0) + 1e-100
-        return cls(X, X.T, norms, y, data.rows, data.rounding, data.noise, prior)
+        norms = (X**2).sum(axis=0) + 1e-100
+        fields = X, X.T, RoughMatrix.of(X), norms, data.y, data.rows, data.rounding
+        return cls._make([*fields, data.noise, prior])
 
 
 class State(NamedTuple):
@@ -66,6 +69,15 @@ class State(NamedTuple):
         return self._replace(
             d=self.d * gain, tau2=self.tau2 * gain, slab2=self.slab2 * gain
         )
+
+
+class Point(NamedTuple):
+    """Where a chain is. Only a logistic model uses more than the state."""
+
+    state: State
+    fixed: Array  # the intercept and unshrunk coefficients
+    potential: Array  # minus the log density, which a glide starts from
+    step: Array  # of a glide
 
 
 def log_prior(prior: Settings, state: State) -> Array:

@@ -12,12 +12,15 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from .dice import Dice
-from .state import STEEP, Problem, State, half_cauchy_squared, metropolis
+from .state import Problem, State, half_cauchy_squared, metropolis
+
+SHARPEST = 1000.0
+"""Rounding would decide between higher scores, so they are scaled down to this."""
 
 
 def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
     """Offer ``count`` effects, one after another, to every column."""
-    columns, norms, longest = problem.columns, problem.norms, problem.norms.max()
+    columns, norms = problem.columns, problem.norms
     tau2, sigma2, ridge = state.tau2, state.sigma2, state.ridge
 
     def prominence(d: Array, norm: Array) -> Array:
@@ -35,15 +38,15 @@ def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
         residual += columns[j] * (beta - kept)
         sites = sites.at[:, j].set(jnp.array([kept, base, prominence(base, norms[j])]))
 
-        # Rounding would decide the scores of a very steep excess, so flatten them.
-        trust = 1 / jnp.maximum(excess * longest / STEEP, 1)
-        signal = columns @ residual - ridge * sites[0]
-        fit = trust * excess * signal**2 / (1 + excess * (norms + ridge)) / (2 * sigma2)
-        pair = jnp.array([j, _choose(jnp.exp(fit - fit.max()), whither)])
+        signal = problem.rough.against(residual) - ridge * sites[0]
+        score = excess * signal**2 / (1 + excess * (norms + ridge)) / (2 * sigma2)
+        score = (score - score.max()) / jnp.maximum(score.max() / SHARPEST, 1)
+        pair = jnp.array([j, _choose(jnp.exp(score), whither)])
 
-        # Metropolis then allows for all that the scores left out: any flattening, the
+        # Metropolis then allows for all that the scores left out: their error, the
         # prior, and the chance that the new holder would be picked to give.
-        (beta, d, before), norm, signal = sites[:, pair], norms[pair], signal[pair]
+        (beta, d, before), norm = sites[:, pair], norms[pair]
+        signal = columns[pair] @ residual - ridge * beta
         kappa, grown = 1 / (1 + excess * (norm + ridge)), d + excess
         mean, after = excess * kappa * signal, prominence(grown, norm)
         misfit = jnp.sum((residual - mean[:, None] * columns[pair]) ** 2, axis=1)
@@ -51,7 +54,7 @@ def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
         prior = jnp.sqrt((1 + grown * ridge) / (1 + d * ridge) / grown) / (tau2 + grown)
         picked = after / (sites[2].sum() - before + after)
         weight = jnp.log(jnp.sqrt(kappa) * prior * picked)
-        weight -= (1 - trust) * misfit / (2 * sigma2)
+        weight -= misfit / (2 * sigma2) + score[pair]
         home = metropolis(uniform, weight[1] - weight[0], 1, 0)
 
         effect = mean + jnp.sqrt(excess * kappa * sigma2) * settle

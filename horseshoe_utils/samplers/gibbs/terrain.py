@@ -1,14 +1,14 @@
 """The logistic posterior, in coordinates that even out its curvature."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
+from jax.typing import ArrayLike
 
 from ..reduction import LogisticData
+from .rough import RoughMatrix
 from .state import Settings, State, T, log_prior
 
 CENTRING = 0.05
@@ -29,31 +29,21 @@ class Position(NamedTuple):
 
 
 class Terrain(NamedTuple):
-    times_X: Callable[[Array], Array]
-    y: Array
-    fixed: Array
-    fixed_precision: Array
+    data: LogisticData
+    rough: RoughMatrix
     information: Array
     fixed_information: Array
     prior: Settings
 
     @classmethod
     def of(cls, data: LogisticData, prior: Settings) -> "Terrain":
-        X, y, fixed, precision = map(jnp.asarray, data)
-        shrunk, rest = (CENTRING * y.var() * jnp.sum(A**2, axis=0) for A in (X, fixed))
-        return cls(partial(jnp.matmul, X), y, fixed, precision, shrunk, rest, prior)
-
-    def rough(self, X: Array) -> "Terrain":
-        """The same in single precision, with X stored as its products run fastest."""
-        (n, p), X = X.shape, single(X)
-        if n > p:
-            return Terrain(partial(jnp.dot, b=X.T), *single(self[1:]))
-        aligned = jnp.pad(X, [(0, 0), (0, -p % 8)])
-        return Terrain(lambda b: aligned @ jnp.pad(b, (0, -p % 8)), *single(self[1:]))
+        share = CENTRING * data.y.var()
+        shrunk, fixed = (share * (A**2).sum(axis=0) for A in (data.X, data.fixed))
+        return cls(data, RoughMatrix.of(data.X), shrunk, fixed, prior)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.y), len(self.information)
+        return len(self.data.y), len(self.information)
 
     @property
     def wideness(self) -> float:
@@ -80,7 +70,7 @@ class Terrain(NamedTuple):
         # Large log odds leave few rows in doubt, and only those hold information.
         doubt = jnp.exp(-2 * self.log_size(position))
 
-        def unscale(z: Array, precision: Array, information: Array) -> tuple:
+        def unscale(z: Array, precision: ArrayLike, information: Array) -> tuple:
             unit = lax.rsqrt(precision + doubt * information)
             kappa = precision * unit**2
             return unit * z, jnp.sum(kappa * z**2 - jnp.log(kappa)) / 2
@@ -88,7 +78,7 @@ class Terrain(NamedTuple):
         precision = inverse_lambda2 * (1 / tau2) + 1 / slab2
         beta, cost = unscale(position.z, precision, self.information)
         fixed, fixed_cost = unscale(
-            position.z_fixed, self.fixed_precision, self.fixed_information
+            position.z_fixed, self.data.fixed_precision, self.fixed_information
         )
         state = State(beta, tau2 / inverse_lambda2, tau2, one, slab2, jnp.zeros(0))
         cost += jnp.sum(position.log_lambda + jnp.log(1 + inverse_lambda2))
@@ -106,14 +96,30 @@ class Terrain(NamedTuple):
     def potential(self, position: Position) -> Array:
         """Minus the log posterior density."""
         state, fixed, cost = self.read(position)
-        logits = self.times_X(state.beta) + self.fixed @ fixed
-        return cost + jnp.sum(_softplus(logits) - self.y * logits)
+        logits = self.data.X @ state.beta + self.data.fixed @ fixed
+        return cost + jnp.sum(jnp.logaddexp(logits, 0) - self.data.y * logits)
+
+    def slope(self, position: Position) -> Position:
+        """The potential's gradient, by way of the rough X."""
+        _, y, columns, _ = self.data
+
+        def unpack(position: Position) -> tuple[Array, Array, Array]:
+            state, fixed, cost = self.read(position)
+            return state.beta, fixed, cost
+
+        (beta, fixed, cost), pull_back = jax.vjp(unpack, position)
+        logits = self.rough.times(beta, len(y)) + columns @ fixed
+        miss = 1 / (1 + jnp.exp(-logits)) - y
+        return pull_back(
+            (self.rough.against(miss), miss @ columns, jnp.ones_like(cost))
+        )[0]
 
 
 def single(arrays: T) -> T:
-    return jax.tree.map(lambda array: jnp.asarray(array, jnp.float32), arrays)
+    """The same, with real numbers in single precision."""
 
+    def convert(array: Array) -> Array:
+        array = jnp.asarray(array)
+        return array.astype("float32") if array.dtype == float else array
 
-# JAX's own derivative needs the value, whose logarithm would be the dearest part.
-_softplus = jax.custom_jvp(lambda x: jnp.logaddexp(x, 0))
-_softplus.defjvps(lambda tangent, _, x: tangent / (1 + jnp.exp(-x)))
+    return jax.tree.map(convert, arrays)
