@@ -24,7 +24,7 @@ from horseshoe_utils.samplers.gibbs import (
 from horseshoe_utils.samplers.gibbs.dice import Dice, roll
 from horseshoe_utils.samplers.gibbs.plan import make_plan
 from horseshoe_utils.samplers.gibbs.state import Point, Problem, Settings, State
-from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain, single
+from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain
 from horseshoe_utils.samplers.reduction import GaussianData, LogisticData
 
 REPLICATES, REPEATS = 40_000, 4
@@ -90,7 +90,7 @@ def check_gaussian(move, prior, noise=None):
     def summarise(state):
         return features(state, (y - state.beta @ X.T) ** 2 / state.sigma2[:, None])
 
-    rolls = roll(rng, (REPLICATES, REPEATS), 3 * p, 3 * p, n)
+    rolls = roll(rng, (REPLICATES, REPEATS), 3 * p, 7 * p, n)
     moved = jax.device_get(jax.lax.map(run, (state, y, rolls)))
     assert_unchanged_on_average(summarise(state), summarise(moved))
     error = moved.residual - (y - moved.beta @ X.T)
@@ -105,9 +105,16 @@ def swap_move(problem, state, dice):
     return swap.swap(problem, state, dice, count=2)
 
 
+def glide_move(problem, state, dice):
+    terrain = Terrain.gaussian(problem, state, dice.normal())
+    point = Point(state, np.zeros(0), 0.5)
+    return glide.glide(terrain, point, dice, count=2)[0].state
+
+
 @pytest.mark.parametrize("prior", [PLAIN, REGULARISED], ids=["plain", "regularised"])
 @pytest.mark.parametrize(
-    "move", [block_move, swap_move, sweep.sweep, tau.move_tau, scales.move_sigma]
+    "move",
+    [block_move, swap_move, glide_move, sweep.sweep, tau.move_tau, scales.move_sigma],
 )
 def test_move(move, prior):
     check_gaussian(move, prior)
@@ -118,8 +125,9 @@ def test_slab_move():
 
 
 @pytest.mark.parametrize("prior", [PLAIN, REGULARISED], ids=["plain", "regularised"])
-def test_block_with_known_noise(prior):
-    check_gaussian(block_move, prior, noise=0.5)
+@pytest.mark.parametrize("move", [block_move, glide_move])
+def test_known_noise(move, prior):
+    check_gaussian(move, prior, noise=0.5)
 
 
 def test_steep_coefficients_are_handled_exactly(monkeypatch):
@@ -138,9 +146,13 @@ def check_logistic(make_move, prior, n, p, step=0.5):
     columns, fixed_columns = rng.normal(size=(n, p)), rng.normal(1, 1, size=(n, 2))
     precision = np.array([0.5, 2.0])
     state = from_prior(rng, prior, p, noise=1.0)
-    state = state._replace(residual=np.zeros((REPLICATES, 0)))
     fixed = rng.normal(0, precision**-0.5, (REPLICATES, 2))
-    y = rng.binomial(1, expit(state.beta @ columns.T + fixed @ fixed_columns.T))
+
+    def log_odds(state, fixed):
+        return state.beta @ columns.T + fixed @ fixed_columns.T
+
+    y = rng.binomial(1, expit(log_odds(state, fixed)))
+    state = state._replace(residual=y - log_odds(state, fixed))
     data = LogisticData(columns, y[0], fixed_columns, precision)
     plan = make_plan(data)._replace(
         batch=REPLICATES, warmup=0, glides=REPEATS, period=1
@@ -149,19 +161,20 @@ def check_logistic(make_move, prior, n, p, step=0.5):
     def run(replicate):
         point, y, i = replicate
         own = terrain._replace(data=terrain.data._replace(y=y.astype(float)))
-        potential = own.potential(own.locate(point.state, point.fixed))
-        return make_move(plan, own, luck)(point._replace(potential=potential), i)
+        return make_move(plan, own, luck)(point, i)
 
     def summarise(point):
-        logits = point.state.beta @ columns.T + point.fixed @ fixed_columns.T
+        logits = log_odds(point.state, point.fixed)
         margins = np.exp(np.tanh(logits * (2 * y - 1)))
         return features(point.state, point.fixed**2, margins)
 
-    start = Point(state, fixed, np.zeros(REPLICATES), np.full(REPLICATES, step))
-    terrain = jax.device_put(Terrain.of(data, prior))
+    start = Point(state, fixed, np.full(REPLICATES, step))
+    terrain = jax.device_put(Terrain.logistic(data, prior))
     luck = jax.device_put(schedule.roll_batch(rng, plan, data, 0))
     moved = jax.device_get(jax.lax.map(run, (start, y, np.arange(REPLICATES))))
     assert_unchanged_on_average(summarise(start), summarise(moved))
+    logits = log_odds(moved.state, moved.fixed)
+    np.testing.assert_allclose(y - moved.state.residual, logits, atol=1e-6)
     np.testing.assert_array_equal(moved.step, step)  # nothing adapts after warm-up
 
 
@@ -189,9 +202,9 @@ def test_logistic_iteration(prior):
 def test_a_path_is_reversible_and_keeps_volume():
     rng = np.random.default_rng(0)
     data = LogisticData(X, np.array([1.0, 0.0, 1.0]), np.ones((3, 1)), np.ones(1))
-    terrain = single(Terrain.of(data, REGULARISED))
+    terrain = Terrain.logistic(data, REGULARISED)
     position, momentum = (
-        Position(*(rng.normal(size=shape) for shape in (4, 4, 1, (), ())))
+        Position(*(rng.normal(size=shape) for shape in (4, 4, 1, (), (), ())))
         for _ in range(2)
     )
     start, unflatten = ravel_pytree((position, momentum, np.array(4.0)))

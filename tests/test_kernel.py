@@ -12,6 +12,10 @@ from horseshoe_utils.samplers.gibbs.state import Settings
 from horseshoe_utils.samplers.reduction import GaussianData, LogisticData
 
 
+def gaussian(n, p, noise=None):
+    return GaussianData(np.ones((n, p)), np.ones(n), float(n), noise)
+
+
 def logistic(n, p, fixed):
     return LogisticData(
         np.ones((n, p)), np.ones(n), np.ones((n, fixed)), np.ones(fixed)
@@ -21,14 +25,17 @@ def logistic(n, p, fixed):
 @pytest.mark.parametrize(
     ("data", "slab"),
     [
-        (GaussianData(np.eye(LONGEST), np.ones(LONGEST), 1e4, None), None),
-        (GaussianData(np.ones((9, LONGEST)), np.ones(9), 9.0, None), None),
-        (GaussianData(np.ones((1, 3)), np.ones(1), 1.0, 1.0), (4.0, 2.0)),
+        (gaussian(LONGEST // 2, LONGEST // 2), None),
+        (gaussian(9, LONGEST), None),
+        (gaussian(9, LONGEST, noise=1.0), (4.0, 2.0)),
+        (gaussian(1, 40, noise=1.0), None),
+        (gaussian(1, 40), (4.0, 2.0)),
         (logistic(9, LONGEST, fixed=1), (4.0, 2.0)),
         (logistic(LONGEST, 1, fixed=5), None),
         (logistic(9, 3, fixed=0), (4.0, 2.0)),
+        (logistic(9, 1, fixed=0), None),
     ],
-    ids=["gaussian", "ridge", "one row", "wide", "tall", "no intercept"],
+    ids=lambda case: str(case.X.shape) if hasattr(case, "X") else str(case),
 )
 def test_kernels_compile_and_read_all_their_inputs(data, slab):
     rng, prior, plan = np.random.default_rng(0), Settings(0.1, slab), make_plan(data)

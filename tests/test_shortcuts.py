@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from horseshoe_utils.samplers.gibbs import ridge
+from horseshoe_utils.samplers.gibbs import glide, ridge
 from horseshoe_utils.samplers.gibbs.rough import RoughMatrix
 from horseshoe_utils.samplers.gibbs.state import Settings
-from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain, single
+from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain
 from horseshoe_utils.samplers.reduction import LogisticData
 
 
@@ -40,16 +40,16 @@ def test_extreme_and_empty_columns_do_not_overflow():
 
 
 @pytest.mark.parametrize("slab", [None, (4.0, 2.0)])
-def test_the_slope_is_the_potentials_gradient(slab):
+def test_the_rough_force_is_the_potentials_gradient(slab):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=20).astype(float)
     data = LogisticData(
         rng.normal(size=(20, 6)), y, rng.normal(size=(20, 2)), np.ones(2)
     )
-    terrain = Terrain.of(data, Settings(0.3, slab))
-    position = Position(*(rng.normal(size=shape) for shape in (6, 6, 2, (), ())))
-    exact = jax.grad(terrain.potential)(position)
-    rough = single(terrain).slope(single(position))
+    terrain = Terrain.logistic(data, Settings(0.3, slab))
+    position = Position(*(rng.normal(size=shape) for shape in (6, 6, 2, (), (), ())))
+    exact = jax.grad(lambda at: terrain.potential(at, terrain.residual(at)))(position)
+    rough = glide._slope(glide._single(terrain), position)
     np.testing.assert_allclose(np.hstack(rough), np.hstack(exact), atol=2e-3)
 
 

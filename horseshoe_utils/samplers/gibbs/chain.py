@@ -18,23 +18,32 @@ from .schedule import Luck, Target, iteration, roll_batch
 from .state import Point, Problem, Settings, State
 from .terrain import Terrain
 
+SHORTEST_STEP = 0.05
+"""If warm-up leaves a glide's step below this, the other moves are a better buy."""
+
 # XLA otherwise leaves half of each register idle on processors with AVX-512.
 _WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 
 
 def sampler(data: Data, prior: Prior) -> Callable[[Array], Chain]:
     """A function from a key to a chain. All its chains share one copy of the data."""
-    plan, numbers = make_plan(data), settings(prior)
+    numbers = settings(prior)
     target = prepare(data, numbers)
 
-    def chain(key: Array) -> Chain:
-        rng = np.random.Generator(np.random.SFC64(np.asarray(key)))  # NumPy's fastest
-        point = _start(rng, data, numbers)
+    def run(rng: np.random.Generator, plan: Plan, point: Point) -> Chain:
         for done in count(0, plan.batch):
+            stalled = done == plan.warmup and float(point.step) < SHORTEST_STEP
+            if stalled and isinstance(data, GaussianData) and plan.glides:
+                # The noise is too faint for rough forces, or the columns too alike.
+                yield from run(rng, make_plan(data, gliding=False), point)
             luck = roll_batch(rng, plan, data, done)
             point, draws = _advance(plan, target, point, luck)
             draws = jax.device_get(draws)
             yield draws if done >= plan.warmup else {}
+
+    def chain(key: Array) -> Chain:
+        rng = np.random.Generator(np.random.SFC64(np.asarray(key)))  # NumPy's fastest
+        yield from run(rng, make_plan(data), _start(rng, data, numbers))
 
     return chain
 
@@ -50,7 +59,7 @@ def settings(prior: Prior) -> Settings:
 def prepare(data: Data, prior: Settings) -> Target:
     if isinstance(data, GaussianData):
         return jax.device_put(Problem.of(data, prior))
-    return jax.device_put(Terrain.of(data, prior))
+    return jax.device_put(Terrain.logistic(data, prior))
 
 
 @partial(jax.jit, static_argnums=0, compiler_options=_WIDE_VECTORS)
@@ -84,14 +93,13 @@ def _start(rng: np.random.Generator, data: Data, prior: Settings) -> Point:
     (n, p), scatter = X.shape, rng.lognormal(size=3)
     tau2 = scatter[0] * min(1, n / p) ** 2 * p / np.einsum("ij,ij->", X, X)
     if isinstance(data, LogisticData):
-        sigma2, residual, fixed = 1.0, np.zeros(0), np.zeros(data.fixed.shape[1])
+        sigma2, fixed = 1.0, np.zeros(data.fixed.shape[1])
     else:
         typical = scatter[1] * (y @ y + RESOLUTION**2) / float(data.rows)
         sigma2 = typical if data.noise is None else float(data.noise) ** 2
-        residual, fixed = y, np.zeros(0)
+        fixed = np.zeros(0)
     slab2 = np.inf if prior.slab is None else scatter[2] * prior.slab[1] ** 2
     d = tau2 * rng.standard_cauchy(p) ** 2
-    state = State._make([0 * d, d, tau2, sigma2, slab2, residual])
-    # The first move of a logistic chain works out the potential.
-    point = Point._make([state, fixed, np.nan, 0.2])
+    state = State._make([0 * d, d, tau2, sigma2, slab2, y])
+    point = Point._make([state, fixed, 0.2])
     return jax.device_put(jax.tree.map(np.asarray, point))

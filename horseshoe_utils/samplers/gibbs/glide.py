@@ -1,19 +1,22 @@
 """Move every coefficient and scale at once, along a Hamiltonian path (Neal 2011).
 
-Pólya-Gamma weights hold a confidently classified row far more tightly than its
-likelihood does, so the moves that use them creep. This one uses the logistic likelihood
-itself. Its forces are found in single precision, which is twice as fast. Any force
-gives a valid proposal, and the Metropolis test is made in double precision.
+The other moves change one thing given the rest, and so diffuse where many must change
+together: along the ridge of τ and σ, or under Pólya-Gamma weights, which hold a
+confidently classified row far more tightly than its likelihood does.
+
+The forces are rough, which makes them fast. Any force gives a valid proposal, and the
+Metropolis test is made in double precision.
 """
 
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from ..reduction import GaussianData
 from .dice import Dice
-from .kernel import as_one_kernel
-from .state import Point, State, metropolis
-from .terrain import Position, Terrain, single
+from .kernel import as_one_kernel, without_empty_inputs
+from .state import Point, T, metropolis
+from .terrain import Position, Terrain
 
 MOST_STEPS = 100  # in a path of average length
 CAUTION = 0.6  # the pace grows as this power of the log odds' spread
@@ -24,47 +27,59 @@ def glide(
     terrain: Terrain, point: Point, dice: Dice, count: int
 ) -> tuple[Point, Array]:
     """Follow ``count`` paths. Also return how well they kept energy, from 0 to 1."""
-    state, fixed, potential, step = point
-    rough = single(terrain)
-    mean_steps = jnp.minimum((3 + 4 * terrain.wideness) / step, MOST_STEPS)
+
+    def paths() -> tuple[Point, Array]:
+        land, (state, fixed, step) = without_empty_inputs((terrain, point))
+        start = land.locate(state, fixed)
+        momenta = Position(*(dice.normal(count, *each.shape) for each in start))
+        (end, residual, _), accuracy = lax.scan(
+            lambda old, draws: _attempt(land, step, old, *draws),
+            (start, state.residual, land.potential(start, state.residual)),
+            (momenta, dice.normal(count), dice.uniform(count, 2)),
+        )
+        state, fixed, _ = land.read(end)
+        return Point(state._replace(residual=residual), fixed, step), accuracy.mean()
+
+    return as_one_kernel(paths, max(*terrain.data.X.shape, point.fixed.size))
+
+
+def _attempt(
+    terrain: Terrain,
+    step: Array,
+    old: tuple[Position, Array, Array],
+    momentum: Position,
+    normal: Array,
+    uniforms: Array,
+) -> tuple[tuple, Array]:
+    """One path from ``old``: a position, its residual and its potential."""
 
     def usual_pace(position: Position) -> Array:
         return jnp.exp(CAUTION * terrain.log_size(position)) / step
 
-    def attempt(old: tuple[Position, Array], draws: tuple) -> tuple[tuple, Array]:
-        (start, potential), (momentum, normal, (length, uniform)) = old, draws
-        steps = jnp.ceil(mean_steps * (0.4 + 1.2 * length)).astype(int)
-        pace = usual_pace(start) * jnp.exp(JITTER * normal)
-        end, last_momentum, last_pace = _travel(rough, start, momentum, pace, steps)
-        new = end, terrain.potential(end)
-        gain = potential + _kinetic(momentum) - new[1] - _kinetic(last_momentum)
-        # The pace is one more variable, log-normal given the position.
-        back_normal = jnp.log(last_pace / usual_pace(end)) / JITTER
-        log_ratio = gain + (normal**2 - back_normal**2) / 2 + jnp.log(pace / last_pace)
-        accuracy = jnp.nan_to_num(jnp.exp(jnp.minimum(gain, 0)))
-        return metropolis(uniform, log_ratio, new, old), accuracy
-
-    def paths() -> tuple[State, Array, Array, Array]:
-        start = terrain.locate(state, fixed)
-        momenta = Position(*(dice.normal(count, *each.shape) for each in start))
-        draws = momenta, dice.normal(count), dice.uniform(count, 2)
-        (end, height), accuracy = lax.scan(attempt, (start, potential), draws)
-        return *terrain.read(end)[:2], height, accuracy.mean()
-
-    longest = max(*terrain.shape, fixed.size)
-    *moved, accuracy = as_one_kernel(paths, longest) if fixed.size else paths()
-    return Point._make([*moved, step]), accuracy
+    start, _, before = old
+    mean_steps = jnp.minimum((2.7 + 3 * terrain.wideness) / step, MOST_STEPS)
+    steps = jnp.ceil(mean_steps * (0.4 + 1.2 * uniforms[0])).astype(int)
+    pace = usual_pace(start) * jnp.exp(JITTER * normal)
+    end, last_momentum, last_pace = _travel(terrain, start, momentum, pace, steps)
+    residual = terrain.residual(end)
+    after = terrain.potential(end, residual)
+    gain = before + _kinetic(momentum) - after - _kinetic(last_momentum)
+    # The pace is one more variable, log-normal given the position.
+    back_normal = jnp.log(last_pace / usual_pace(end)) / JITTER
+    log_ratio = gain + (normal**2 - back_normal**2) / 2 + jnp.log(pace / last_pace)
+    accuracy = jnp.nan_to_num(jnp.exp(jnp.minimum(gain, 0)))
+    return metropolis(uniforms[1], log_ratio, (end, residual, after), old), accuracy
 
 
 def _travel(
-    rough: Terrain, position: Position, momentum: Position, pace: Array, steps: Array
+    terrain: Terrain, position: Position, momentum: Position, pace: Array, steps: Array
 ) -> tuple[Position, Position, Array]:
     """Leapfrog steps of length 1 / pace, which shorten as the log odds grow.
 
     Large log odds make a wall of each row's likelihood. The pace follows them as in
     Hairer & Söderlind (2005), so that the path stays reversible and keeps volume.
     """
-    speeds = _speeds(rough)
+    speeds, rough = _speeds(terrain), _single(terrain)
 
     def push(what: Position, by: Position, time: Array) -> Position:
         return jax.tree.map(lambda x, dx, v: x + time * v * dx, what, by, speeds)
@@ -76,8 +91,7 @@ def _travel(
     def leap(_: Array, now: tuple) -> tuple:
         position, momentum, pace = now
         position = push(position, momentum, 0.5 / pace)
-        slope = rough.slope(single(position))
-        momentum = push(momentum, slope, -1 / pace)
+        momentum = push(momentum, _slope(rough, position), -1 / pace)
         position = push(position, momentum, 0.5 / pace)
         return position, momentum, pace + quickening(position, momentum)
 
@@ -86,13 +100,35 @@ def _travel(
     return position, momentum, pace - quickening(position, momentum) / 2
 
 
+def _slope(rough: Terrain, position: Position) -> Position:
+    def potential(at: Position) -> Array:
+        return rough.potential(at, rough.residual(at, roughly=True))
+
+    return jax.grad(potential)(_single(position))
+
+
 def _speeds(terrain: Terrain) -> Position:
-    """Each coordinate's speed at unit momentum. τ and c move much, so go slowly."""
-    (n, p), wide = terrain.shape, terrain.wideness
+    """Each coordinate's speed at unit momentum. The scales move much, so go slowly."""
+    data, wide = terrain.data, terrain.wideness
+    n, p = data.X.shape
+    ratio = (2 + min(n, p) / 45) ** -0.5
     slab = (16 + n * wide**2 / 20) ** -0.5 if terrain.prior.slab else 0.0
-    speeds = 0.85 + 0.6 * wide, 1.35 - 0.6 * wide, 0.6, (3 + min(n, p) / 30) ** -0.5
-    return Position._make([*speeds, slab])
+    sigma = 0.0
+    if isinstance(data, GaussianData) and data.noise is None:
+        sigma = 2 * (10 + data.rows) ** -0.5
+    return Position._make(
+        [0.85 + 0.6 * wide, 1.35 - 0.6 * wide, 0.6, ratio, slab, sigma]
+    )
 
 
 def _kinetic(momentum: Position) -> Array:
     return jnp.array([jnp.sum(each**2) for each in momentum]).sum() / 2
+
+
+def _single(arrays: T) -> T:
+    """The same, with real numbers in single precision."""
+
+    def convert(array: Array) -> Array:
+        return array.astype("float32") if array.dtype == float else array
+
+    return jax.tree.map(lambda each: convert(jnp.asarray(each)), arrays)

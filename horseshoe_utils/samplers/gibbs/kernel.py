@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 import jax
+import jax.numpy as jnp
 from jax.experimental.xla_metadata import set_xla_metadata
 
 from .state import T
 
-LONGEST = 2000
+LONGEST = 3900
 """XLA hands sums of 4,096 terms in all to a library, which such a kernel cannot call.
-A swap makes two sums at once."""
+A swap pads its sums a little."""
 
 
 def as_one_kernel(move: Callable[[], T], length: int) -> T:
@@ -26,3 +27,8 @@ def as_one_kernel(move: Callable[[], T], length: int) -> T:
     (first, *others), shape = jax.tree.flatten(jax.jit(move)())
     hint = {"xla_cpu_small_call": "true", "inlineable": "false"}
     return jax.tree.unflatten(shape, [set_xla_metadata(first, **hint), *others])
+
+
+def without_empty_inputs(arrays: T) -> T:
+    """Call this inside a move, to make its empty arrays there."""
+    return jax.tree.map(lambda a: a if jnp.size(a) else jnp.zeros(a.shape), arrays)

@@ -23,7 +23,7 @@ def stretch(
     When the classes nearly separate, the data say little about that factor but the
     weights say much. This move does not use the weights.
     """
-    logits = data.X @ state.beta + data.fixed @ fixed
+    logits = data.y - state.residual
     margins = jnp.where(data.y == 1, logits, -logits)
 
     def attempt(old: tuple, draws: tuple) -> tuple[tuple, None]:

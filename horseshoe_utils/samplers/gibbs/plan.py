@@ -1,4 +1,4 @@
-"""How often each move is made. That depends on the data's shape alone."""
+"""How often each move is made, going by the data's shape."""
 
 from math import ceil
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from ..reduction import Data, GaussianData
 
 
 class Plan(NamedTuple):
-    warmup: int  # iterations; a noiseless response can need nearly 100
+    warmup: int  # iterations
     chance: float  # that the Gaussian moves begin with a block
     with_tau: bool  # whether a block moves τ and σ too
     rounds: int  # of the cheap moves, after it
@@ -19,50 +19,54 @@ class Plan(NamedTuple):
     batch: int  # iterations between returns to Python
 
 
-def make_plan(data: Data) -> Plan:
+def make_plan(data: Data, gliding: bool = True) -> Plan:
+    """A Gaussian plan can do without glides, and a logistic one cannot."""
     n, p = data.X.shape
-    m, gaussian = min(n, p + 1), isinstance(data, GaussianData)
-    tries = min(p // m, 8) if gaussian else 0
+    m = min(n, p + 1)
     # More rows reveal more effects, and more columns offer more rivals.
-    swaps = int(np.clip(max(m**2 // 2200, p // 300), 2, 12))
+    swaps = int(np.clip(max(m**2 // 1000, p // 300, min(p // 12, 8)), 2, 24))
 
     # Rough times, in microseconds.
-    block = 2e-5 * m**2 * (p + m * (1 + tries))
-    one_round = p * (0.1 + 6e-5 * m * (swaps + 4)) + 3 * (swaps + 3)
-    if gaussian:
-        # Rounds get three times as long as blocks, unless X is so wide that σ, which
-        # only a block moves far, is the slowest quantity.
-        share = 1.0 if p > 4 * m else 3
-        rounds_a_block = float(np.clip(share * block / one_round, 3, 16))
-        rounds = min(int(rounds_a_block), 4)
+    block = 10 + 2e-5 * m**2 * (p + m)
+    one_round = p * (0.14 + 5e-5 * m * (swaps + 4)) + 2 * (swaps + 3)
+    one_glide = 12 + 0.06 * (n + p) + 1.2e-3 * n * p
+
+    if isinstance(data, GaussianData):
+        wide = p > 4 * m  # enough for τ and σ to form a ridge, which blocks cross
+        # With few columns, a glide would not repay the time that it takes to compile.
+        glides = (2 if wide else 1) if gliding and p >= 40 else 0
+        rounds = 1 if glides else 3
+        cheap = rounds * one_round + glides * one_glide
+        chance = float(np.clip((1 if wide else 0.3) * cheap / block, 0.125, 1))
         return Plan(
-            warmup=100,
-            chance=rounds / rounds_a_block,
-            with_tau=gaussian and p >= m,
+            # A noiseless response, which has no glides, can need nearly 100.
+            warmup=50 if glides and not wide else 100,
+            chance=chance,
+            with_tau=wide,
             rounds=rounds,
             swaps=swaps,
-            glides=0,
+            glides=glides,
             period=1,
-            batch=_batch(block + rounds * one_round),
+            batch=_batch(chance * block + cheap),
         )
 
     # The weights stay as they are through the rounds, so more than two would not help.
     weighted = block + 2 * one_round + n * (0.3 + 3e-3 * p + 5e-5 * m * p)
-    one_glide = 20 + 0.1 * (n + p) + 2e-3 * n * p
     # The wider X is, the more glides τ needs to cross its posterior.
     glides = int(np.clip(round((p / n) ** 0.5), 1, 6))
     # Very wide data have rivals that only swaps settle, and very tall data have narrow
     # ridges that only a block crosses. Otherwise glides get nearly all the time.
     share = float(np.clip(max(p / n / 64, n / p / 200), 0.05, 0.5))
+    period = ceil(weighted / (share * glides * one_glide))
     return Plan(
         warmup=50,
         chance=1.0,
-        with_tau=gaussian and p >= m,
+        with_tau=False,
         rounds=2,
         swaps=swaps,
         glides=glides,
-        period=ceil(weighted / (share * glides * one_glide)),
-        batch=_batch(weighted + glides * one_glide),
+        period=period,
+        batch=_batch(weighted / period + glides * one_glide),
     )
 
 

@@ -5,6 +5,7 @@ A product's time goes on fetching X from memory, so X is held as 16-bit integers
 
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -25,8 +26,12 @@ class RoughMatrix(NamedTuple):
         return cls(_pack(whole), _pack(whole.T), (units / 2**16).astype("float32"))
 
     def times(self, beta: Array, rows: int) -> Array:
-        """Xβ."""
-        return _combine(self.by_column, beta * self.units)[:rows]
+        """Xβ, which JAX can differentiate."""
+
+        def product(beta: Array) -> tuple:
+            return _combine(self.by_column, beta * self.units)[:rows], self.against
+
+        return jax.custom_gradient(product)(beta)
 
     def against(self, residual: Array) -> Array:
         """Xᵀ times ``residual``."""

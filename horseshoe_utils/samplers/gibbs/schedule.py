@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array, lax
 
 from ..polya_gamma import polya_gamma
-from ..reduction import Data, GaussianData
+from ..reduction import Data, GaussianData, LogisticData
 from .block import draw_block
 from .dice import Dice, Rolls, roll
 from .glide import glide
@@ -57,12 +57,11 @@ def gaussian_step(
     def cheap_round(state: State, rolls: Rolls) -> tuple[State, None]:
         dice = Dice(rolls)
         state = as_one_kernel(
-            partial(swap, problem, state, dice, plan.swaps), max(m, p)
+            partial(swap, problem, state, dice, plan.swaps), max(2 * m, p)
         )
         state = as_one_kernel(partial(sweep, problem, state, dice), m)
         state = as_one_kernel(partial(move_tau, problem, state, dice), max(m, p))
-        if problem.noise is None:
-            state = move_sigma(problem, state, dice)
+        state = move_sigma(problem, state, dice)
         if problem.prior.slab is not None:
             state = move_slab(problem, state, dice)
         return state, None
@@ -80,14 +79,14 @@ def gaussian_step(
 def weighted_step(plan: Plan, terrain: Terrain, point: Point, turn: Turn) -> Point:
     """Draw Pólya-Gamma weights, and make the Gaussian moves on the weighted rows."""
     data, prior, dice = terrain.data, terrain.prior, Dice(turn.rolls)
+    assert isinstance(data, LogisticData)
     state, logits = stretch(data, prior, point.state, point.fixed, dice)
     weights = polya_gamma(jnp.asarray(turn.key), logits)
     problem, fixed_rows = linearise(data, prior, weights)
     state = gaussian_step(plan, problem, state, dice, turn.rounds)
-    state = state._replace(residual=jnp.zeros(0))  # it belonged to these weights
     fixed = draw_fixed(fixed_rows, state.beta, dice)
-    potential = terrain.potential(terrain.locate(state, fixed))
-    return Point(state, fixed, potential, point.step)
+    residual = data.y - data.X @ state.beta - data.fixed @ fixed
+    return Point(state._replace(residual=residual), fixed, point.step)
 
 
 def iteration(
@@ -99,26 +98,29 @@ def iteration(
     def turn(i: Array) -> Turn:
         return jax.tree.map(lambda each: each[places[i]], luck.turns)
 
-    def gaussian(problem: Problem, point: Point, i: Array) -> Point:
-        _, rolls, rounds = turn(i)
-        state = gaussian_step(plan, problem, point.state, Dice(rolls), rounds)
-        return point._replace(state=state)
-
-    def logistic(terrain: Terrain, point: Point, i: Array) -> Point:
-        def weighted(point: Point) -> Point:
-            return weighted_step(plan, terrain, point, turn(i))
-
-        point = lax.cond(luck.due[i], weighted, lambda same: same, point)
+    def step(point: Point, i: Array) -> Point:
         dice = Dice(Rolls._make(each[i] for each in luck.glides))
+        if isinstance(target, Problem):
+            _, rolls, rounds = turn(i)
+            state = gaussian_step(plan, target, point.state, Dice(rolls), rounds)
+            point = point._replace(state=state)
+            if not plan.glides:
+                return point
+            terrain = Terrain.gaussian(target, state, dice.normal())
+        else:
+            terrain = target
+            point = lax.cond(
+                luck.due[i],
+                lambda: weighted_step(plan, terrain, point, turn(i)),
+                lambda: point,
+            )
         point, accuracy = glide(terrain, point, dice, plan.glides)
         # Warm-up aims to have this share accepted. Short paths can afford more.
         aim = 0.9 - 0.07 * terrain.wideness
         gain = (luck.number[i] < plan.warmup) * 4 / (luck.number[i] + 8)
         return point._replace(step=point.step * jnp.exp(gain * (accuracy - aim)))
 
-    if isinstance(target, Problem):
-        return partial(gaussian, target)
-    return partial(logistic, target)
+    return step
 
 
 def roll_batch(rng: np.random.Generator, plan: Plan, data: Data, done: int) -> Luck:
@@ -142,6 +144,6 @@ def roll_batch(rng: np.random.Generator, plan: Plan, data: Data, done: int) -> L
             rows,
         ),
     )
-    normals = plan.glides * (2 * p + fixed + 3)
+    normals = plan.glides * (2 * p + fixed + 4) + 1
     glides = roll(rng, (plan.batch,), 2 * plan.glides, normals, rows)
     return Luck(number, due, turns, glides)

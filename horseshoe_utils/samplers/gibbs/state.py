@@ -53,7 +53,7 @@ class State(NamedTuple):
     tau2: Array
     sigma2: Array
     slab2: Array  # c², infinite for the plain horseshoe
-    residual: Array  # y - Xβ
+    residual: Array  # y - Xβ, or y less the log odds
 
     @property
     def ridge(self) -> Array:
@@ -72,11 +72,10 @@ class State(NamedTuple):
 
 
 class Point(NamedTuple):
-    """Where a chain is. Only a logistic model uses more than the state."""
+    """Where a chain is."""
 
     state: State
-    fixed: Array  # the intercept and unshrunk coefficients
-    potential: Array  # minus the log density, which a glide starts from
+    fixed: Array  # a logistic model's intercept and unshrunk coefficients
     step: Array  # of a glide
 
 

@@ -1,4 +1,4 @@
-"""The logistic posterior, in coordinates that even out its curvature."""
+"""The posterior, in coordinates that even out its curvature."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,16 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.typing import ArrayLike
 
-from ..reduction import LogisticData
+from ..marginal import gaussian_log_likelihood
+from ..reduction import Data, GaussianData, LogisticData
 from .rough import RoughMatrix
-from .state import Settings, State, T, log_prior
+from .state import Problem, Settings, State, log_prior
 
-CENTRING = 0.05
+GAUSSIAN_CENTRING, LOGISTIC_CENTRING = 0.3, 0.05
 """The share of a row's greatest information that is counted in scaling a ``z``."""
+
+TETHER = 0.35
+"""The standard deviation of the anchor, given log σ."""
 
 
 class Position(NamedTuple):
@@ -24,31 +28,44 @@ class Position(NamedTuple):
     log_lambda: Array
     z: Array
     z_fixed: Array
-    log_ratio: Array  # of τ to c
+    log_ratio: Array  # of στ to c
     log_slab: Array  # 0 if there is no slab
+    log_sigma: Array
 
 
 class Terrain(NamedTuple):
-    data: LogisticData
+    data: Data
     rough: RoughMatrix
     information: Array
     fixed_information: Array
+    fixed_precision: ArrayLike
     prior: Settings
+    anchor: ArrayLike = 0.0  # the log σ at which the information was counted
 
     @classmethod
-    def of(cls, data: LogisticData, prior: Settings) -> "Terrain":
-        share = CENTRING * data.y.var()
+    def logistic(cls, data: LogisticData, prior: Settings) -> "Terrain":
+        share = LOGISTIC_CENTRING * data.y.var()
         shrunk, fixed = (share * (A**2).sum(axis=0) for A in (data.X, data.fixed))
-        return cls(data, RoughMatrix.of(data.X), shrunk, fixed, prior)
+        rough = RoughMatrix.of(data.X)
+        return cls(data, rough, shrunk, fixed, data.fixed_precision, prior)
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.data.y), len(self.information)
+    @classmethod
+    def gaussian(cls, problem: Problem, state: State, normal: Array) -> "Terrain":
+        """Coordinates that suit the present σ.
+
+        They may not depend on σ itself, which moves. So they depend on an anchor: an
+        auxiliary variable that is drawn near log σ, and then stays.
+        """
+        anchor = jnp.log(state.sigma2) / 2 + TETHER * normal
+        information = GAUSSIAN_CENTRING * problem.norms * jnp.exp(-2 * anchor)
+        data = GaussianData(problem.X, problem.y, problem.rows, problem.noise)
+        none = jnp.zeros(0)
+        return cls(data, problem.rough, information, none, none, problem.prior, anchor)
 
     @property
     def wideness(self) -> float:
-        """1 if p ≥ n, when the classes separate, and near 0 for tall data."""
-        n, p = self.shape
+        """1 if p ≥ n, when the rows can be fitted exactly, and near 0 for tall data."""
+        n, p = self.data.X.shape
         return min(1, p / n)
 
     def log_size(self, position: Position) -> Array:
@@ -56,16 +73,19 @@ class Terrain(NamedTuple):
 
         They do when the classes separate. In tall data, the rows do.
         """
-        if self.prior.slab is None:
+        if self.prior.slab is None or isinstance(self.data, GaussianData):
             return 0 * position.log_slab
-        in_slab = 3 + self.shape[1] / (1 + jnp.exp(-position.log_ratio))
+        in_slab = 3 + len(position.z) / (1 + jnp.exp(-position.log_ratio))
         return self.wideness * (position.log_slab + jnp.log(in_slab / 7**2) / 2)
 
     def read(self, position: Position) -> tuple[State, Array, Array]:
-        """The state, the fixed coefficients, and minus the position's log prior."""
-        tau2 = jnp.exp(2 * (position.log_ratio + position.log_slab))
-        one = jnp.ones_like(tau2)
-        slab2 = jnp.exp(2 * position.log_slab) if self.prior.slab else one * jnp.inf
+        """The state, the fixed coefficients, and minus the position's log prior.
+
+        The state lacks its residual.
+        """
+        spread2 = jnp.exp(2 * (position.log_ratio + position.log_slab))
+        sigma2 = jnp.exp(2 * position.log_sigma)
+        slab2 = jnp.exp(2 * position.log_slab) if self.prior.slab else sigma2 * jnp.inf
         inverse_lambda2 = jnp.exp(-2 * position.log_lambda)
         # Large log odds leave few rows in doubt, and only those hold information.
         doubt = jnp.exp(-2 * self.log_size(position))
@@ -75,51 +95,57 @@ class Terrain(NamedTuple):
             kappa = precision * unit**2
             return unit * z, jnp.sum(kappa * z**2 - jnp.log(kappa)) / 2
 
-        precision = inverse_lambda2 * (1 / tau2) + 1 / slab2
+        precision = inverse_lambda2 * (1 / spread2) + (
+            1 / slab2 if self.prior.slab else 0
+        )
         beta, cost = unscale(position.z, precision, self.information)
         fixed, fixed_cost = unscale(
-            position.z_fixed, self.data.fixed_precision, self.fixed_information
+            position.z_fixed, self.fixed_precision, self.fixed_information
         )
-        state = State(beta, tau2 / inverse_lambda2, tau2, one, slab2, jnp.zeros(0))
+        tau2 = spread2 / sigma2
+        state = State(beta, tau2 / inverse_lambda2, tau2, sigma2, slab2, jnp.zeros(0))
         cost += jnp.sum(position.log_lambda + jnp.log(1 + inverse_lambda2))
         return state, fixed, cost + fixed_cost - log_prior(self.prior, state)
 
     def locate(self, state: State, fixed: Array) -> Position:
         """The position that ``read`` turns into these."""
-        log_slab = jnp.log(state.slab2 if self.prior.slab else 1.0) / 2
-        log_ratio = jnp.log(state.tau2) / 2 - log_slab
-        ones = jnp.ones_like(state.beta), jnp.ones_like(fixed)
-        at = Position(jnp.log(state.d / state.tau2) / 2, *ones, log_ratio, log_slab)
+        slab2 = state.slab2 if self.prior.slab else 1.0
+        squares = (
+            state.d / state.tau2,
+            state.sigma2 * state.tau2 / slab2,
+            slab2,
+            state.sigma2,
+        )
+        log_lambda, *scales = (jnp.log(square) / 2 for square in squares)
+        at = Position(
+            log_lambda, jnp.ones_like(state.beta), jnp.ones_like(fixed), *scales
+        )
         units, fixed_units, _ = self.read(at)
         return at._replace(z=state.beta / units.beta, z_fixed=fixed / fixed_units)
 
-    def potential(self, position: Position) -> Array:
+    def residual(self, position: Position, roughly: bool = False) -> Array:
+        (state, fixed, _), data = self.read(position), self.data
+        fit = (
+            self.rough.times(state.beta, len(data.y))
+            if roughly
+            else data.X @ state.beta
+        )
+        if isinstance(data, LogisticData):
+            fit += data.fixed @ fixed
+        return data.y - fit
+
+    def potential(self, position: Position, residual: Array) -> Array:
         """Minus the log posterior density."""
-        state, fixed, cost = self.read(position)
-        logits = self.data.X @ state.beta + self.data.fixed @ fixed
-        return cost + jnp.sum(jnp.logaddexp(logits, 0) - self.data.y * logits)
-
-    def slope(self, position: Position) -> Position:
-        """The potential's gradient, by way of the rough X."""
-        _, y, columns, _ = self.data
-
-        def unpack(position: Position) -> tuple[Array, Array, Array]:
-            state, fixed, cost = self.read(position)
-            return state.beta, fixed, cost
-
-        (beta, fixed, cost), pull_back = jax.vjp(unpack, position)
-        logits = self.rough.times(beta, len(y)) + columns @ fixed
-        miss = 1 / (1 + jnp.exp(-logits)) - y
-        return pull_back(
-            (self.rough.against(miss), miss @ columns, jnp.ones_like(cost))
-        )[0]
+        (state, _, cost), data = self.read(position), self.data
+        if isinstance(data, LogisticData):
+            logits = data.y - residual
+            return cost + jnp.sum(_softplus(logits) - data.y * logits)
+        cost -= gaussian_log_likelihood(
+            data, residual @ residual, jnp.sqrt(state.sigma2)
+        )
+        return cost + ((position.log_sigma - self.anchor) / TETHER) ** 2 / 2
 
 
-def single(arrays: T) -> T:
-    """The same, with real numbers in single precision."""
-
-    def convert(array: Array) -> Array:
-        array = jnp.asarray(array)
-        return array.astype("float32") if array.dtype == float else array
-
-    return jax.tree.map(convert, arrays)
+# JAX's own derivative needs the value, whose logarithm would be the dearest part.
+_softplus = jax.custom_jvp(lambda x: jnp.logaddexp(x, 0))
+_softplus.defjvps(lambda tangent, _, x: tangent / (1 + jnp.exp(-x)))
