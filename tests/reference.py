@@ -21,8 +21,8 @@ def gaussian_moments(X, y, prior, noise=None, intercept=False, step=0.9):
         X, y, rows = X - X.mean(axis=0), y - y.mean(), rows - 1
 
     # Integrate over log(tau lambda_j), so that tau appears in the prior alone.
-    axis = np.arange(-15, 8, step)
-    log_tau = np.arange(-14, 8, step / 2)
+    axis = np.arange(-15, 14, step)
+    log_tau = np.arange(-14, 14, step / 2)
     index = np.indices([len(axis)] * p).reshape(p, -1).T
     given_tau = _log_half_cauchy_pdf(axis[:, None] - log_tau)[index].prod(axis=1)
     joint = given_tau * _log_half_cauchy_pdf(log_tau - np.log(prior.global_scale))

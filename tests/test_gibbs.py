@@ -7,6 +7,7 @@ from scipy.special import expit
 
 import horseshoe_utils as hs
 from horseshoe_utils.priors import Horseshoe, RegularisedHorseshoe
+from horseshoe_utils.samplers.gibbs import chain
 
 PRIORS = [
     Horseshoe(global_scale=0.5),
@@ -28,6 +29,18 @@ def test_gaussian_moments_match_quadrature(prior, n, noise, intercept):
         # Here β has no fourth moment, so no run of any length pins down its sd.
         mean, sd = expected.pop("beta")
         assert np.all(np.abs(posterior.coef.mean(axis=(0, 1)) - mean) < 0.03 * sd)
+    assert max(errors(posterior, expected).values()) < 0.03
+
+
+@pytest.mark.parametrize("prior", PRIORS, ids=["plain", "regularised"])
+def test_the_schedule_for_wide_data_matches_quadrature(monkeypatch, prior):
+    """Quadrature needs few columns, which would not get glides or the ladder."""
+    plan = chain.make_plan
+    wide = {"with_tau": True, "rounds": 1, "glides": 2}
+    monkeypatch.setattr(chain, "make_plan", lambda data: plan(data)._replace(**wide))
+    X, y = correlated_problem(12, 3)
+    posterior = hs.fit(X, y, prior, standardize=False, draws=20_000)
+    expected = gaussian_moments(X, y, prior, intercept=True)
     assert max(errors(posterior, expected).values()) < 0.03
 
 
@@ -107,3 +120,19 @@ def test_prediction_intervals_cover_when_columns_far_outnumber_rows(noise):
         lower, upper = posterior.predict_interval(X[60:]).T
         covered.append(np.mean((lower < y[60:]) & (y[60:] < upper)))
     assert 0.87 < np.mean(covered) < 0.93
+
+
+@pytest.mark.parametrize(("noise", "glides"), [(1.0, True), (1e-7, False)])
+def test_a_chain_gives_up_glides_only_if_they_stall(monkeypatch, noise, glides):
+    plans, advance = [], chain._advance
+    monkeypatch.setattr(
+        chain,
+        "_advance",
+        lambda plan, *rest: plans.append(plan) or advance(plan, *rest),
+    )
+    X, y, beta = hs.datasets.sparse_problem(200, 45, noise=noise)
+    posterior = hs.fit(X, y)
+    assert plans[0].glides and bool(plans[-1].glides) == glides
+    assert posterior.diagnostics.ok
+    assert posterior.sigma.mean() == pytest.approx(noise, rel=0.2)
+    np.testing.assert_allclose(posterior.coef.mean(axis=(0, 1)), beta, atol=0.3 * noise)

@@ -162,7 +162,7 @@ def test_chains_that_start_at_once_compile_once_whatever_the_data():
         X, y = reference.correlated_problem(3, 2, seed=seed)
         data = GaussianData(np.triu(X), y, 10.0 + seed, 1.0 + seed)
         with jax.enable_x64(True):
-            return next(filter(None, nuts.chain(data, Flat(), jax.random.key(seed))))
+            return next(filter(None, nuts.sampler(data, Flat())(jax.random.key(seed))))
 
     before = nuts._compile.cache_info().misses
     with ThreadPoolExecutor(4) as pool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 
 import jax
 import jax.numpy as jnp
@@ -27,25 +26,21 @@ _WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 
 def sampler(data: Data, prior: Prior) -> Callable[[Array], Chain]:
     """A function from a key to a chain. All its chains share one copy of the data."""
-    numbers = settings(prior)
-    target = prepare(data, numbers)
+    return partial(_chain, data, prepare(data, settings(prior)))
 
-    def run(rng: np.random.Generator, plan: Plan, point: Point) -> Chain:
-        for done in count(0, plan.batch):
-            stalled = done == plan.warmup and float(point.step) < SHORTEST_STEP
-            if stalled and isinstance(data, GaussianData) and plan.glides:
-                # The noise is too faint for rough forces, or the columns too alike.
-                yield from run(rng, make_plan(data, gliding=False), point)
-            luck = roll_batch(rng, plan, data, done)
-            point, draws = _advance(plan, target, point, luck)
-            draws = jax.device_get(draws)
-            yield draws if done >= plan.warmup else {}
 
-    def chain(key: Array) -> Chain:
-        rng = np.random.Generator(np.random.SFC64(np.asarray(key)))  # NumPy's fastest
-        yield from run(rng, make_plan(data), _start(rng, data, numbers))
-
-    return chain
+def _chain(data: Data, target: Target, key: Array) -> Chain:
+    rng = np.random.Generator(np.random.SFC64(np.asarray(key)))  # NumPy's fastest
+    plan, point, done = make_plan(data), _start(rng, data, target.prior), 0
+    while True:
+        point, draws = _advance(plan, target, point, roll_batch(rng, plan, data, done))
+        draws = jax.device_get(draws)
+        yield draws if done >= plan.warmup else {}
+        done += plan.batch
+        stalled = done == plan.warmup and float(point.step) < SHORTEST_STEP
+        if stalled and plan.glides and isinstance(data, GaussianData):
+            # The noise is too faint for rough forces, or the columns are too alike.
+            plan, done = make_plan(data, gliding=False), 0
 
 
 def settings(prior: Prior) -> Settings:
@@ -98,7 +93,7 @@ def _start(rng: np.random.Generator, data: Data, prior: Settings) -> Point:
         typical = scatter[1] * (y @ y + RESOLUTION**2) / float(data.rows)
         sigma2 = typical if data.noise is None else float(data.noise) ** 2
         fixed = np.zeros(0)
-    slab2 = np.inf if prior.slab is None else scatter[2] * prior.slab[1] ** 2
+    slab2 = np.inf if prior.slab is None else scatter[2] * float(prior.slab[1]) ** 2
     d = tau2 * rng.standard_cauchy(p) ** 2
     state = State._make([0 * d, d, tau2, sigma2, slab2, y])
     point = Point._make([state, fixed, 0.2])

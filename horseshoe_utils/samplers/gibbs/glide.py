@@ -57,7 +57,7 @@ def _attempt(
         return jnp.exp(CAUTION * terrain.log_size(position)) / step
 
     start, _, before = old
-    mean_steps = jnp.minimum((2.7 + 3 * terrain.wideness) / step, MOST_STEPS)
+    mean_steps = jnp.minimum((3 + 2.7 * terrain.wideness) / step, MOST_STEPS)
     steps = jnp.ceil(mean_steps * (0.4 + 1.2 * uniforms[0])).astype(int)
     pace = usual_pace(start) * jnp.exp(JITTER * normal)
     end, last_momentum, last_pace = _travel(terrain, start, momentum, pace, steps)

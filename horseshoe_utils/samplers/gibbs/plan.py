@@ -56,7 +56,7 @@ def make_plan(data: Data, gliding: bool = True) -> Plan:
     glides = int(np.clip(round((p / n) ** 0.5), 1, 6))
     # Very wide data have rivals that only swaps settle, and very tall data have narrow
     # ridges that only a block crosses. Otherwise glides get nearly all the time.
-    share = float(np.clip(max(p / n / 64, n / p / 200), 0.05, 0.5))
+    share = float(np.clip(max(p / n / 64, n / p / 130), 0.05, 0.5))
     period = ceil(weighted / (share * glides * one_glide))
     return Plan(
         warmup=50,
