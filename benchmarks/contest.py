@@ -21,7 +21,7 @@ CONTESTANTS: dict[str, Callable[[Problem], peers.Run]] = {
     "plain Gibbs": peers.plain_gibbs,
 }
 GAUSSIAN_ONLY = {"integrated NUTS", "plain Gibbs"}
-REPEAT_SECONDS, MOST_RUNS = 15, 10
+REPEAT_SECONDS, MOST_RUNS = 10, 10
 
 
 def race(problem: Problem, names: list[str]) -> Iterator[dict]:

@@ -43,6 +43,9 @@ TUNED: dict[str, Callable[[], Problem]] = {
     "wide": partial(correlated, 60, 400, nonzero=5),
     "wider": partial(correlated, 100, 1000),
     "permeability": partial(real, datasets.permeability, log=True),
+    "dense": partial(simulated, 150, 120, nonzero=40, signal=0.4, seed=11),
+    "collinear": partial(simulated, 80, 250, nonzero=4, correlation=0.95, seed=12),
+    "long": partial(simulated, 2000, 150, nonzero=10, signal=0.2, seed=13),
     "logistic": partial(correlated, 200, 50, nonzero=5, signal=1.5, family="logistic"),
     "parkinsons": partial(real, datasets.parkinsons, slice(None, None, 3)),
     "logistic-wide": partial(
@@ -51,18 +54,23 @@ TUNED: dict[str, Callable[[], Problem]] = {
     "logistic-wider": partial(
         simulated, 150, 800, signal=1.5, correlation=0.5, family="logistic", seed=16
     ),
-}
-"""The sampler's schedule was tuned on these."""
-
-UNSEEN: dict[str, Callable[[], Problem]] = {
-    "dense": partial(simulated, 150, 120, nonzero=40, signal=0.4, seed=11),
-    "collinear": partial(simulated, 80, 250, nonzero=4, correlation=0.95, seed=12),
-    "long": partial(simulated, 2000, 150, nonzero=10, signal=0.2, seed=13),
     "logistic-long": partial(
         simulated, 700, 120, signal=0.8, correlation=0.3, family="logistic", seed=17
     ),
     "logistic-collinear": partial(
         simulated, 100, 500, signal=1.5, correlation=0.9, family="logistic", seed=18
+    ),
+}
+"""The sampler's schedule was tuned on these."""
+
+UNSEEN: dict[str, Callable[[], Problem]] = {
+    "square": partial(correlated, 200, 200, nonzero=15, signal=0.5, seed=21),
+    "crowded": partial(simulated, 90, 600, nonzero=7, correlation=0.4, seed=22),
+    "logistic-square": partial(
+        simulated, 250, 250, nonzero=8, signal=1.0, family="logistic", seed=23
+    ),
+    "logistic-sparse": partial(
+        correlated, 80, 1200, nonzero=3, signal=2.0, family="logistic", seed=24
     ),
 }
 """These played no part in tuning."""

@@ -48,7 +48,7 @@ def test_the_rough_force_is_the_potentials_gradient(slab):
     )
     terrain = Terrain.logistic(data, Settings(0.3, slab))
     position = Position(*(rng.normal(size=shape) for shape in (6, 6, 2, (), (), ())))
-    exact = jax.grad(lambda at: terrain.potential(at, terrain.residual(at)))(position)
+    exact = jax.grad(lambda at: terrain.potential(at)[0])(position)
     rough = glide._slope(glide._single(terrain), position)
     np.testing.assert_allclose(np.hstack(rough), np.hstack(exact), atol=2e-3)
 

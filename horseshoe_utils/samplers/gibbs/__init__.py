@@ -1,4 +1,4 @@
-"""An exact Gibbs sampler for the horseshoe and the regularised horseshoe.
+"""An exact sampler for the two horseshoes: Gibbs, Metropolis and Hamiltonian moves.
 
 Each move has a file of its own, and ``schedule.py`` puts them in order, as often as
 ``plan.py`` says. ``chain.py`` runs them.

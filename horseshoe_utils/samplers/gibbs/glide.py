@@ -29,15 +29,15 @@ def glide(
     """Follow ``count`` paths. Also return how well they kept energy, from 0 to 1."""
 
     def paths() -> tuple[Point, Array]:
-        land, (state, fixed, step) = without_empty_inputs((terrain, point))
-        start = land.locate(state, fixed)
+        inside, (state, fixed, step) = without_empty_inputs((terrain, point))
+        start = inside.locate(state, fixed)
         momenta = Position(*(dice.normal(count, *each.shape) for each in start))
-        (end, residual, _), accuracy = lax.scan(
-            lambda old, draws: _attempt(land, step, old, *draws),
-            (start, state.residual, land.potential(start, state.residual)),
+        (end, _, residual), accuracy = lax.scan(
+            lambda old, draws: _attempt(inside, step, old, *draws),
+            (start, *inside.potential(start, state.residual)),
             (momenta, dice.normal(count), dice.uniform(count, 2)),
         )
-        state, fixed, _ = land.read(end)
+        state, fixed, _ = inside.read(end)
         return Point(state._replace(residual=residual), fixed, step), accuracy.mean()
 
     return as_one_kernel(paths, max(*terrain.data.X.shape, point.fixed.size))
@@ -51,24 +51,23 @@ def _attempt(
     normal: Array,
     uniforms: Array,
 ) -> tuple[tuple, Array]:
-    """One path from ``old``: a position, its residual and its potential."""
+    """One path from ``old``: a position, its potential and its residual."""
 
     def usual_pace(position: Position) -> Array:
         return jnp.exp(CAUTION * terrain.log_size(position)) / step
 
-    start, _, before = old
+    start, before, _ = old
     mean_steps = jnp.minimum((3 + 2.7 * terrain.wideness) / step, MOST_STEPS)
     steps = jnp.ceil(mean_steps * (0.4 + 1.2 * uniforms[0])).astype(int)
     pace = usual_pace(start) * jnp.exp(JITTER * normal)
     end, last_momentum, last_pace = _travel(terrain, start, momentum, pace, steps)
-    residual = terrain.residual(end)
-    after = terrain.potential(end, residual)
+    after, residual = terrain.potential(end)
     gain = before + _kinetic(momentum) - after - _kinetic(last_momentum)
     # The pace is one more variable, log-normal given the position.
     back_normal = jnp.log(last_pace / usual_pace(end)) / JITTER
     log_ratio = gain + (normal**2 - back_normal**2) / 2 + jnp.log(pace / last_pace)
     accuracy = jnp.nan_to_num(jnp.exp(jnp.minimum(gain, 0)))
-    return metropolis(uniforms[1], log_ratio, (end, residual, after), old), accuracy
+    return metropolis(uniforms[1], log_ratio, (end, after, residual), old), accuracy
 
 
 def _travel(
@@ -101,10 +100,7 @@ def _travel(
 
 
 def _slope(rough: Terrain, position: Position) -> Position:
-    def potential(at: Position) -> Array:
-        return rough.potential(at, rough.residual(at, roughly=True))
-
-    return jax.grad(potential)(_single(position))
+    return jax.grad(lambda at: rough.potential(at, roughly=True)[0])(_single(position))
 
 
 def _speeds(terrain: Terrain) -> Position:

@@ -12,7 +12,7 @@ class Plan(NamedTuple):
     warmup: int  # iterations
     chance: float  # that the Gaussian moves begin with a block
     with_tau: bool  # whether a block moves τ and σ too
-    rounds: int  # of the cheap moves, after it
+    rounds: int  # of the cheap moves, after the block
     swaps: int  # in a round
     glides: int  # in an iteration
     period: int  # iterations from one draw of the weights to the next

@@ -38,10 +38,8 @@ def cross_ridge(
         return moved._replace(sigma2=sigma2, slab2=sigma2 / moved.ridge)
 
     ladder = jax.vmap(at)(jnp.arange(RUNGS))
-    deviance = (
-        log_dets + problem.rows * jnp.log(ladder.sigma2) + misfits / ladder.sigma2
-    )
-    density = log_prior(problem.prior, ladder) - deviance / 2
+    deviance = problem.rows * jnp.log(ladder.sigma2) + misfits / ladder.sigma2
+    density = log_prior(problem.prior, ladder) - (log_dets + deviance) / 2
     # Refusing both to enter and to leave the steep region keeps the move exact.
     weights = jax.nn.softmax(density, where=factors <= ceiling)
     rung = jnp.where(ceiling >= 1, _mirror(weights, here, dice.uniform()), here)

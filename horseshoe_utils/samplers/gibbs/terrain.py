@@ -1,4 +1,4 @@
-"""The posterior, in coordinates that even out its curvature."""
+"""The posterior that a glide crosses, in coordinates that even out its curvature."""
 
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Terrain(NamedTuple):
 
     @property
     def wideness(self) -> float:
-        """1 if p ≥ n, when the rows can be fitted exactly, and near 0 for tall data."""
+        """Near 0 for tall logistic data. A Gaussian problem is reduced to about 1."""
         n, p = self.data.X.shape
         return min(1, p / n)
 
@@ -95,9 +95,8 @@ class Terrain(NamedTuple):
             kappa = precision * unit**2
             return unit * z, jnp.sum(kappa * z**2 - jnp.log(kappa)) / 2
 
-        precision = inverse_lambda2 * (1 / spread2) + (
-            1 / slab2 if self.prior.slab else 0
-        )
+        ridge = 1 / slab2 if self.prior.slab else 0
+        precision = inverse_lambda2 * (1 / spread2) + ridge
         beta, cost = unscale(position.z, precision, self.information)
         fixed, fixed_cost = unscale(
             position.z_fixed, self.fixed_precision, self.fixed_information
@@ -109,41 +108,35 @@ class Terrain(NamedTuple):
 
     def locate(self, state: State, fixed: Array) -> Position:
         """The position that ``read`` turns into these."""
-        slab2 = state.slab2 if self.prior.slab else 1.0
-        squares = (
-            state.d / state.tau2,
-            state.sigma2 * state.tau2 / slab2,
-            slab2,
-            state.sigma2,
-        )
-        log_lambda, *scales = (jnp.log(square) / 2 for square in squares)
+        log_slab = jnp.log(state.slab2 if self.prior.slab else 1.0) / 2
         at = Position(
-            log_lambda, jnp.ones_like(state.beta), jnp.ones_like(fixed), *scales
+            log_lambda=jnp.log(state.d / state.tau2) / 2,
+            z=jnp.ones_like(state.beta),
+            z_fixed=jnp.ones_like(fixed),
+            log_ratio=jnp.log(state.sigma2 * state.tau2) / 2 - log_slab,
+            log_slab=log_slab,
+            log_sigma=jnp.log(state.sigma2) / 2,
         )
         units, fixed_units, _ = self.read(at)
         return at._replace(z=state.beta / units.beta, z_fixed=fixed / fixed_units)
 
-    def residual(self, position: Position, roughly: bool = False) -> Array:
-        (state, fixed, _), data = self.read(position), self.data
-        fit = (
-            self.rough.times(state.beta, len(data.y))
-            if roughly
-            else data.X @ state.beta
-        )
-        if isinstance(data, LogisticData):
-            fit += data.fixed @ fixed
-        return data.y - fit
-
-    def potential(self, position: Position, residual: Array) -> Array:
-        """Minus the log posterior density."""
-        (state, _, cost), data = self.read(position), self.data
+    def potential(
+        self, position: Position, residual: Array | None = None, roughly: bool = False
+    ) -> tuple[Array, Array]:
+        """Minus the log posterior density, and the residual, which may be given."""
+        (state, fixed, cost), data = self.read(position), self.data
+        if residual is None:
+            beta = state.beta
+            fit = self.rough.times(beta, len(data.y)) if roughly else data.X @ beta
+            if isinstance(data, LogisticData):
+                fit += data.fixed @ fixed
+            residual = data.y - fit
         if isinstance(data, LogisticData):
             logits = data.y - residual
-            return cost + jnp.sum(_softplus(logits) - data.y * logits)
-        cost -= gaussian_log_likelihood(
-            data, residual @ residual, jnp.sqrt(state.sigma2)
-        )
-        return cost + ((position.log_sigma - self.anchor) / TETHER) ** 2 / 2
+            return cost + jnp.sum(_softplus(logits) - data.y * logits), residual
+        sigma = jnp.sqrt(state.sigma2)
+        cost -= gaussian_log_likelihood(data, residual @ residual, sigma)
+        return cost + ((position.log_sigma - self.anchor) / TETHER) ** 2 / 2, residual
 
 
 # JAX's own derivative needs the value, whose logarithm would be the dearest part.
