@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from joblib import cpu_count
-from numpyro.diagnostics import effective_sample_size, gelman_rubin
+from scipy import fft
 from scipy.special import ndtri
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
-_BLOCK = 2**15  # draws ranked at a time: few enough to stay in the cache
+_BLOCK = 2**16  # draws ranked at a time: few enough to stay in the cache
 
 
 class ConvergenceWarning(UserWarning):
@@ -116,21 +116,49 @@ def rhat_and_ess(draws: np.ndarray) -> np.ndarray:
     half = length // 2
     pooled = np.hstack([draws[..., :half], draws[..., -half:]]).reshape(count, -1)
     size = pooled.shape[1]
-    normal_scores = ndtri((np.arange(1, size + 1) - 3 / 8) / (size + 1 / 4))
+    # Single precision halves the time, and moves no figure before its sixth digit.
+    by_rank = ndtri((np.arange(1, size + 1) - 3 / 8) / (size + 1 / 4)).astype("f4")
 
-    def scores(order: np.ndarray) -> np.ndarray:
-        ranked = np.empty_like(pooled)
-        np.put_along_axis(ranked, order, normal_scores, axis=1)
-        return ranked.reshape(count, 2 * chains, half).transpose(1, 2, 0)
+    def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Normal scores by split chain, and the flat indices that sort the values."""
+        order = np.argsort(values)
+        order += size * np.arange(count)[:, None]
+        scores = np.empty((count, 2 * chains, half), "f4")
+        scores.ravel()[order] = by_rank
+        return scores, order
 
-    order = np.argsort(pooled)
-    middle = np.take_along_axis(pooled, order[:, size // 2 - 1 : size // 2 + 1], axis=1)
-    bulk = scores(order)
-    tails = scores(np.argsort(np.abs(pooled - middle.mean(axis=1, keepdims=True))))
-    rhat = np.maximum(gelman_rubin(bulk), gelman_rubin(tails))
+    bulk, order = ranked(pooled)
+    median = pooled.take(order[:, size // 2 - 1 : size // 2 + 1]).mean(axis=1)
+    tails, _ = ranked(np.abs(pooled - median[:, None]))
+    (within, total), (tail_within, tail_total) = _variances(bulk), _variances(tails)
+    rhat = np.sqrt(np.maximum(total / within, tail_total / tail_within))
+    correlation = 1 - (within[:, None] - _autocovariance(bulk)) / total[:, None]
     # A very short run can make the estimate negative or huge; Stan caps it likewise.
-    draws_per_effective = size / effective_sample_size(bulk)
-    ess = size / np.maximum(draws_per_effective, 1 / np.log10(size))
+    ess = size / np.maximum(_draws_per_effective(correlation), 1 / np.log10(size))
     # Ranks hide a NaN, and would give a chain that never moved an arbitrary order.
     broken = ~np.isfinite(pooled).all(axis=1) | (np.ptp(draws, axis=2) == 0).any(axis=1)
     return np.where(broken, [[np.inf], [0.0]], [rhat, ess])
+
+
+def _variances(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The variance within the chains, and in all. This centres each chain in place."""
+    _, chains, length = scores.shape
+    means = scores.mean(axis=2)
+    scores -= means[..., None]
+    spread = np.einsum("qcd,qcd->qc", scores, scores).mean(axis=1, dtype=float) / length
+    return spread * length / (length - 1), spread + means.var(axis=1, ddof=1)
+
+
+def _autocovariance(centred: np.ndarray) -> np.ndarray:
+    """At every lag, averaged over the chains."""
+    length = centred.shape[2]
+    padded = 2 * fft.next_fast_len(length, real=True)
+    power = np.mean(np.abs(fft.rfft(centred, padded)) ** 2, axis=1)
+    return fft.irfft(power)[:, :length] / length
+
+
+def _draws_per_effective(correlation: np.ndarray) -> np.ndarray:
+    """Geyer's sum of pairs of lags, for as long as they are positive and falling."""
+    correlation[:, 0] = 1
+    pairs = correlation[:, :-1:2] + correlation[:, 1::2]
+    return 2 * np.minimum.accumulate(pairs.clip(0), axis=1).sum(axis=1) - 1
