@@ -60,17 +60,23 @@ TUNED: dict[str, Callable[[], Problem]] = {
     "logistic-collinear": partial(
         simulated, 100, 500, signal=1.5, correlation=0.9, family="logistic", seed=18
     ),
+    "logistic-square": partial(
+        simulated, 250, 250, nonzero=8, signal=1.0, family="logistic", seed=23
+    ),
+    "logistic-sparse": partial(
+        correlated, 80, 1200, nonzero=3, signal=2.0, family="logistic", seed=24
+    ),
 }
 """The sampler's schedule was tuned on these."""
 
 UNSEEN: dict[str, Callable[[], Problem]] = {
     "square": partial(correlated, 200, 200, nonzero=15, signal=0.5, seed=21),
     "crowded": partial(simulated, 90, 600, nonzero=7, correlation=0.4, seed=22),
-    "logistic-square": partial(
-        simulated, 250, 250, nonzero=8, signal=1.0, family="logistic", seed=23
+    "logistic-tall": partial(
+        correlated, 400, 150, nonzero=6, signal=1.2, family="logistic", seed=31
     ),
-    "logistic-sparse": partial(
-        correlated, 80, 1200, nonzero=3, signal=2.0, family="logistic", seed=24
+    "logistic-crowded": partial(
+        simulated, 110, 700, signal=1.8, correlation=0.8, family="logistic", seed=32
     ),
 }
 """These played no part in tuning."""

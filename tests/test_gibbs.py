@@ -108,6 +108,19 @@ def test_four_copies_share_an_effect_equally_in_every_chain(jitter, noise):
     )
 
 
+def test_copies_share_a_logistic_effect_in_every_chain_whatever_their_sign():
+    rng = np.random.default_rng(0)
+    X, signs = rng.normal(size=(200, 100)), np.array([1, -1, 1, -1])
+    X[:, :4] = X[:, [0]] * signs
+    y = rng.binomial(1, expit(3 * X[:, 0]))
+    posterior = hs.fit(X, y, family="logistic", draws=1000)
+    means = posterior.coef[..., :4].mean(axis=1) * signs
+    assert posterior.diagnostics.ok
+    np.testing.assert_allclose(
+        means / means.sum(axis=1, keepdims=True), 0.25, atol=0.07
+    )
+
+
 @pytest.mark.parametrize("noise", [1.0, 0.05])
 def test_prediction_intervals_cover_when_columns_far_outnumber_rows(noise):
     covered = []

@@ -17,9 +17,11 @@ from horseshoe_utils.samplers.gibbs import (
     rough,
     scales,
     schedule,
+    stretch,
     swap,
     sweep,
     tau,
+    trade,
 )
 from horseshoe_utils.samplers.gibbs.dice import Dice, roll
 from horseshoe_utils.samplers.gibbs.plan import make_plan
@@ -107,7 +109,7 @@ def swap_move(problem, state, dice):
 
 def glide_move(problem, state, dice):
     terrain = Terrain.gaussian(problem, state, dice.normal())
-    point = Point(state, np.zeros(0), 0.5)
+    point = Point(state, np.zeros(0), 0.5, 0.0)
     return glide.glide(terrain, point, dice, count=2)[0].state
 
 
@@ -168,14 +170,14 @@ def check_logistic(make_move, prior, n, p, step=0.5):
         margins = np.exp(np.tanh(logits * (2 * y - 1)))
         return features(point.state, point.fixed**2, margins)
 
-    start = Point(state, fixed, np.full(REPLICATES, step))
+    start = Point(state, fixed, np.full(REPLICATES, step), np.ones(REPLICATES))
     terrain = jax.device_put(Terrain.logistic(data, prior))
     luck = jax.device_put(schedule.roll_batch(rng, plan, data, 0))
     moved = jax.device_get(jax.lax.map(run, (start, y, np.arange(REPLICATES))))
     assert_unchanged_on_average(summarise(start), summarise(moved))
     logits = log_odds(moved.state, moved.fixed)
     np.testing.assert_allclose(y - moved.state.residual, logits, atol=1e-6)
-    np.testing.assert_array_equal(moved.step, step)  # nothing adapts after warm-up
+    np.testing.assert_array_equal(moved[2:], start[2:])  # nothing adapts after warm-up
 
 
 def weights_alone(plan, terrain, luck):
@@ -184,12 +186,29 @@ def weights_alone(plan, terrain, luck):
     )
 
 
-def glides_alone(plan, terrain, luck):
-    return schedule.iteration(plan, terrain, luck._replace(due=luck.due & False))
+def alone(move):
+    def make_move(plan, terrain, luck):
+        return lambda point, i: move(
+            terrain, point, Dice(jax.tree.map(lambda each: each[i], luck.others))
+        )
+
+    return make_move
 
 
-@pytest.mark.parametrize(("n", "p"), [(3, 4), (6, 2)], ids=["wide", "tall"])
-@pytest.mark.parametrize("move", [weights_alone, glides_alone])
+def glides(terrain, point, dice):
+    return glide.glide(terrain._replace(anchor=point.anchor), point, dice, REPEATS)[0]
+
+
+def trades(terrain, point, dice):
+    return point._replace(state=trade.trade(terrain, point.state, dice, count=3))
+
+
+@pytest.mark.parametrize(("n", "p"), [(3, 4), (6, 3)], ids=["wide", "tall"])
+@pytest.mark.parametrize(
+    "move",
+    [weights_alone, alone(glides), alone(trades), alone(stretch.stretch)],
+    ids=["weights", "glides", "trades", "stretch"],
+)
 def test_logistic_move(move, n, p):
     check_logistic(move, REGULARISED, n, p)
 

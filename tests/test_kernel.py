@@ -32,6 +32,8 @@ def logistic(n, p, fixed):
         (gaussian(1, 40), (4.0, 2.0)),
         (logistic(9, LONGEST, fixed=1), (4.0, 2.0)),
         (logistic(LONGEST, 1, fixed=5), None),
+        (logistic(LONGEST, 2, fixed=1), (4.0, 2.0)),
+        (logistic(9, 2, fixed=0), None),
         (logistic(9, 3, fixed=0), (4.0, 2.0)),
         (logistic(9, 1, fixed=0), None),
     ],

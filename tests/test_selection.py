@@ -167,15 +167,15 @@ def test_pure_noise_gives_nothing_nine_times_in_ten():
 
 
 def test_clear_signals_are_found_with_one_of_two_twins():
-    extras = 0
-    for seed in range(10):
+    extras, sets = 0, 100  # one borderline set can add four, so ten would not tell
+    for seed in range(sets):
         X, _, _ = hs.datasets.sparse_problem(N, P, seed=seed)
         noise, jitter = np.random.default_rng(100 + seed).normal(size=(2, N))
         X[:, 3] = X[:, 2] + 0.02 * (seed % 2) * jitter
         names = set(quick_fit(X, X[:, :3] @ [2, -2, 2] + noise).select().names)
         assert {"x0", "x1"} <= names and len(names & {"x2", "x3"}) == 1
         extras += len(names) - 3
-    assert extras <= 3
+    assert extras <= 0.3 * sets
 
 
 def test_a_tall_table_keeps_unshrunk_columns_and_needs_no_intercept():

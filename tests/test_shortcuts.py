@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit, log_expit
 
 from horseshoe_utils.samplers.gibbs import glide, ridge
 from horseshoe_utils.samplers.gibbs.rough import RoughMatrix
 from horseshoe_utils.samplers.gibbs.state import Settings
-from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain
+from horseshoe_utils.samplers.gibbs.terrain import Position, Terrain, misfit
 from horseshoe_utils.samplers.reduction import LogisticData
 
 
@@ -37,6 +38,17 @@ def test_extreme_and_empty_columns_do_not_overflow():
     X = np.array([[-1.0, 1, -1, 0], [-1, 1, 1, 0], [1, -1, -1, 0]])
     matrix = RoughMatrix.of(X)
     np.testing.assert_allclose([matrix.against(row) for row in np.eye(3)], X, atol=4e-5)
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.sampled_from([1, 16, 50]), st.integers(0, 2**32))
+def test_the_logistic_misfit_and_its_slope_at_any_log_odds(n, seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(2, size=n).astype(float)
+    logits = rng.normal(size=n) * rng.choice([0, 1, 30, 1e6], n)
+    value, slope = jax.value_and_grad(misfit, argnums=1)(y, logits)
+    assert value == pytest.approx(-log_expit(logits * (2 * y - 1)).sum(), rel=1e-12)
+    np.testing.assert_allclose(slope, expit(logits) - y, atol=1e-15)
 
 
 @pytest.mark.parametrize("slab", [None, (4.0, 2.0)])

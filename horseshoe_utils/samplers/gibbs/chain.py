@@ -96,5 +96,5 @@ def _start(rng: np.random.Generator, data: Data, prior: Settings) -> Point:
     slab2 = np.inf if prior.slab is None else scatter[2] * float(prior.slab[1]) ** 2
     d = tau2 * rng.standard_cauchy(p) ** 2
     state = State._make([0 * d, d, tau2, sigma2, slab2, y])
-    point = Point._make([state, fixed, 0.2])
+    point = Point._make([state, fixed, 0.2, 1.5])
     return jax.device_put(jax.tree.map(np.asarray, point))

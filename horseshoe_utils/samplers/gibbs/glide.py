@@ -15,7 +15,7 @@ from jax import Array, lax
 from ..reduction import GaussianData
 from .dice import Dice
 from .kernel import as_one_kernel, without_empty_inputs
-from .state import Point, T, metropolis
+from .state import Point, State, T, metropolis
 from .terrain import Position, Terrain
 
 MOST_STEPS = 100  # in a path of average length
@@ -28,19 +28,21 @@ def glide(
 ) -> tuple[Point, Array]:
     """Follow ``count`` paths. Also return how well they kept energy, from 0 to 1."""
 
-    def paths() -> tuple[Point, Array]:
-        inside, (state, fixed, step) = without_empty_inputs((terrain, point))
-        start = inside.locate(state, fixed)
+    def paths() -> tuple[State, Array, Array]:
+        inside, fixed = without_empty_inputs((terrain, point.fixed))
+        start = inside.locate(point.state, fixed)
         momenta = Position(*(dice.normal(count, *each.shape) for each in start))
         (end, _, residual), accuracy = lax.scan(
-            lambda old, draws: _attempt(inside, step, old, *draws),
-            (start, *inside.potential(start, state.residual)),
+            lambda old, draws: _attempt(inside, point.step, old, *draws),
+            (start, *inside.potential(start, point.state.residual)),
             (momenta, dice.normal(count), dice.uniform(count, 2)),
         )
         state, fixed, _ = inside.read(end)
-        return Point(state._replace(residual=residual), fixed, step), accuracy.mean()
+        return state._replace(residual=residual), fixed, accuracy.mean()
 
-    return as_one_kernel(paths, max(*terrain.data.X.shape, point.fixed.size))
+    longest = max(*terrain.data.X.shape, point.fixed.size)
+    state, fixed, accuracy = as_one_kernel(paths, longest)
+    return point._replace(state=state, fixed=fixed), accuracy
 
 
 def _attempt(
@@ -57,7 +59,7 @@ def _attempt(
         return jnp.exp(CAUTION * terrain.log_size(position)) / step
 
     start, before, _ = old
-    mean_steps = jnp.minimum((3 + 2.7 * terrain.wideness) / step, MOST_STEPS)
+    mean_steps = jnp.minimum((2.7 + 2.4 * terrain.wideness) / step, MOST_STEPS)
     steps = jnp.ceil(mean_steps * (0.4 + 1.2 * uniforms[0])).astype(int)
     pace = usual_pace(start) * jnp.exp(JITTER * normal)
     end, last_momentum, last_pace = _travel(terrain, start, momentum, pace, steps)
@@ -88,14 +90,16 @@ def _travel(
         return CAUTION * jax.jvp(rough.log_size, [position], [velocity])[1]
 
     def leap(_: Array, now: tuple) -> tuple:
+        """From the middle of one step to the middle of the next."""
         position, momentum, pace = now
-        position = push(position, momentum, 0.5 / pace)
         momentum = push(momentum, _slope(rough, position), -1 / pace)
-        position = push(position, momentum, 0.5 / pace)
-        return position, momentum, pace + quickening(position, momentum)
+        then = pace + quickening(push(position, momentum, 0.5 / pace), momentum)
+        return push(position, momentum, 0.5 / pace + 0.5 / then), momentum, then
 
-    start = position, momentum, pace + quickening(position, momentum) / 2
+    pace += quickening(position, momentum) / 2
+    start = push(position, momentum, 0.5 / pace), momentum, pace
     position, momentum, pace = lax.fori_loop(0, steps, leap, start)
+    position = push(position, momentum, -0.5 / pace)
     return position, momentum, pace - quickening(position, momentum) / 2
 
 
@@ -108,12 +112,12 @@ def _speeds(terrain: Terrain) -> Position:
     data, wide = terrain.data, terrain.wideness
     n, p = data.X.shape
     ratio = (2 + min(n, p) / 45) ** -0.5
-    slab = (16 + n * wide**2 / 20) ** -0.5 if terrain.prior.slab else 0.0
+    slab = (11 + n * wide**2 / 20) ** -0.5 if terrain.prior.slab else 0.0
     sigma = 0.0
     if isinstance(data, GaussianData) and data.noise is None:
         sigma = 2 * (10 + data.rows) ** -0.5
     return Position._make(
-        [0.85 + 0.6 * wide, 1.35 - 0.6 * wide, 0.6, ratio, slab, sigma]
+        [0.85 + 0.6 * wide, 1.1 - 0.4 * wide, 0.6, ratio, slab, sigma]
     )
 
 

@@ -10,40 +10,7 @@ from jax.scipy.linalg import solve_triangular
 
 from ..reduction import GaussianData, LogisticData
 from .dice import Dice
-from .state import Problem, Settings, State, log_prior, metropolis
-
-STRETCHES = 6
-
-
-def stretch(
-    data: LogisticData, prior: Settings, state: State, fixed: Array, dice: Dice
-) -> tuple[State, Array]:
-    """Multiply every coefficient and scale by one factor; also return the logits.
-
-    When the classes nearly separate, the data say little about that factor but the
-    weights say much. This move does not use the weights.
-    """
-    logits = data.y - state.residual
-    margins = jnp.where(data.y == 1, logits, -logits)
-
-    def attempt(old: tuple, draws: tuple) -> tuple[tuple, None]:
-        shift = old[0] + draws[0]
-        density = (
-            log_prior(prior, state.stretched(jnp.exp(2 * shift)))
-            + len(fixed) * shift
-            - jnp.exp(2 * shift) * (data.fixed_precision @ fixed**2) / 2
-            - jnp.sum(jnp.logaddexp(0, -jnp.exp(shift) * margins))
-        )
-        return metropolis(draws[1], density - old[1], (shift, density), old), None
-
-    # The first step is of zero, and only finds the density where the chain is.
-    steps = jnp.append(0, dice.normal(STRETCHES) * 5 / jnp.sqrt(len(data.y)))
-    draws = steps, dice.uniform(STRETCHES + 1)
-    shift, _ = lax.scan(attempt, (jnp.zeros(()), -jnp.inf), draws)[0]
-    factor = jnp.exp(shift)
-    return state.stretched(factor**2)._replace(
-        beta=state.beta * factor
-    ), logits * factor
+from .state import Problem, Settings
 
 
 def linearise(

@@ -15,6 +15,7 @@ class Plan(NamedTuple):
     rounds: int  # of the cheap moves, after the block
     swaps: int  # in a round
     glides: int  # in an iteration
+    trades: int  # in an iteration
     period: int  # iterations from one draw of the weights to the next
     batch: int  # iterations between returns to Python
 
@@ -46,6 +47,7 @@ def make_plan(data: Data, gliding: bool = True) -> Plan:
             rounds=rounds,
             swaps=swaps,
             glides=glides,
+            trades=0,
             period=1,
             batch=_batch(chance * block + cheap),
         )
@@ -54,9 +56,9 @@ def make_plan(data: Data, gliding: bool = True) -> Plan:
     weighted = block + 2 * one_round + n * (0.3 + 3e-3 * p + 5e-5 * m * p)
     # The wider X is, the more glides τ needs to cross its posterior.
     glides = int(np.clip(round((p / n) ** 0.5), 1, 6))
-    # Very wide data have rivals that only swaps settle, and very tall data have narrow
-    # ridges that only a block crosses. Otherwise glides get nearly all the time.
-    share = float(np.clip(max(p / n / 64, n / p / 130), 0.05, 0.5))
+    # Very tall data have narrow ridges that only a block crosses. Otherwise glides get
+    # nearly all the time.
+    share = float(np.clip(n / p / 130, 0.04, 0.5))
     period = ceil(weighted / (share * glides * one_glide))
     return Plan(
         warmup=50,
@@ -65,6 +67,7 @@ def make_plan(data: Data, gliding: bool = True) -> Plan:
         rounds=2,
         swaps=swaps,
         glides=glides,
+        trades=min(glides * int(np.clip(round(p / n), 1, 4)), p - 1),
         period=period,
         batch=_batch(weighted / period + glides * one_glide),
     )

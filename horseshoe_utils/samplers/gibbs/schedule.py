@@ -16,14 +16,16 @@ from .block import draw_block
 from .dice import Dice, Rolls, roll
 from .glide import glide
 from .kernel import as_one_kernel
-from .logistic import draw_fixed, linearise, stretch
+from .logistic import draw_fixed, linearise
 from .plan import Plan
 from .scales import move_sigma, move_slab
 from .state import Point, Problem, State
+from .stretch import stretch
 from .swap import swap
 from .sweep import sweep
 from .tau import move_tau
 from .terrain import Terrain
+from .trade import trade
 
 Target = Problem | Terrain
 
@@ -45,7 +47,7 @@ class Luck(NamedTuple):
     number: np.ndarray  # of each iteration in its chain
     due: np.ndarray  # whether it makes the Gaussian moves
     turns: Turn  # for those that do
-    glides: Rolls
+    others: Rolls  # for the moves that every iteration makes
 
 
 def gaussian_step(
@@ -80,13 +82,12 @@ def weighted_step(plan: Plan, terrain: Terrain, point: Point, turn: Turn) -> Poi
     """Draw Pólya-Gamma weights, and make the Gaussian moves on the weighted rows."""
     data, prior, dice = terrain.data, terrain.prior, Dice(turn.rolls)
     assert isinstance(data, LogisticData)
-    state, logits = stretch(data, prior, point.state, point.fixed, dice)
-    weights = polya_gamma(jnp.asarray(turn.key), logits)
+    weights = polya_gamma(jnp.asarray(turn.key), data.y - point.state.residual)
     problem, fixed_rows = linearise(data, prior, weights)
-    state = gaussian_step(plan, problem, state, dice, turn.rounds)
+    state = gaussian_step(plan, problem, point.state, dice, turn.rounds)
     fixed = draw_fixed(fixed_rows, state.beta, dice)
     residual = data.y - data.X @ state.beta - data.fixed @ fixed
-    return Point(state._replace(residual=residual), fixed, point.step)
+    return point._replace(state=state._replace(residual=residual), fixed=fixed)
 
 
 def iteration(
@@ -99,7 +100,7 @@ def iteration(
         return jax.tree.map(lambda each: each[places[i]], luck.turns)
 
     def step(point: Point, i: Array) -> Point:
-        dice = Dice(Rolls._make(each[i] for each in luck.glides))
+        dice = Dice(Rolls._make(each[i] for each in luck.others))
         if isinstance(target, Problem):
             _, rolls, rounds = turn(i)
             state = gaussian_step(plan, target, point.state, Dice(rolls), rounds)
@@ -108,17 +109,25 @@ def iteration(
                 return point
             terrain = Terrain.gaussian(target, state, dice.normal())
         else:
-            terrain = target
+            terrain = target._replace(anchor=point.anchor)
             point = lax.cond(
                 luck.due[i],
                 lambda: weighted_step(plan, terrain, point, turn(i)),
                 lambda: point,
             )
+            point = stretch(terrain, point, dice)
+            if plan.trades:
+                state = trade(terrain, point.state, dice, plan.trades)
+                point = point._replace(state=state)
         point, accuracy = glide(terrain, point, dice, plan.glides)
         # Warm-up aims to have this share accepted. Short paths can afford more.
         aim = 0.9 - 0.07 * terrain.wideness
         gain = (luck.number[i] < plan.warmup) * 4 / (luck.number[i] + 8)
-        return point._replace(step=point.step * jnp.exp(gain * (accuracy - aim)))
+        point = point._replace(step=point.step * jnp.exp(gain * (accuracy - aim)))
+        if isinstance(target, Problem):
+            return point
+        shortfall = terrain.best_anchor(point) - point.anchor
+        return point._replace(anchor=point.anchor + gain * shortfall)
 
     return step
 
@@ -144,6 +153,6 @@ def roll_batch(rng: np.random.Generator, plan: Plan, data: Data, done: int) -> L
             rows,
         ),
     )
-    normals = plan.glides * (2 * p + fixed + 4) + 1
-    glides = roll(rng, (plan.batch,), 2 * plan.glides, normals, rows)
-    return Luck(number, due, turns, glides)
+    normals = plan.glides * (2 * p + fixed + 4) + SPARE
+    uniforms = 2 * plan.glides + 3 * plan.trades + SPARE
+    return Luck(number, due, turns, roll(rng, (plan.batch,), uniforms, normals, rows))

@@ -1,5 +1,6 @@
 """What every move works on: the data, the prior's settings and the chain's state."""
 
+from math import isqrt
 from typing import Any, NamedTuple, TypeVar
 
 import jax
@@ -77,6 +78,7 @@ class Point(NamedTuple):
     state: State
     fixed: Array  # a logistic model's intercept and unshrunk coefficients
     step: Array  # of a glide
+    anchor: Array  # of a logistic model's terrain
 
 
 def log_prior(prior: Settings, state: State) -> Array:
@@ -97,3 +99,16 @@ def metropolis(uniform: Array, log_ratio: ArrayLike, new: T, old: T) -> T:
     """Accept or reject. A ratio of NaN rejects."""
     accept = jnp.log(uniform) < log_ratio
     return jax.tree.map(lambda a, b: jnp.where(accept, a, b), new, old)
+
+
+def choose(weights: Array, uniform: Array) -> Array:
+    """An index drawn by weight: a row of a square, then a cell, as cumsum is slow."""
+    side = isqrt(len(weights)) + 1
+    square = jnp.pad(weights, (0, side**2 - len(weights))).reshape(side, side)
+    running = jnp.tri(side, dtype=float)
+    totals = square.sum(axis=1)
+    ends = running @ totals
+    target = uniform * ends[-1]
+    row = jnp.sum(ends < target)
+    cell = jnp.sum(running @ square[row] < target - ends[row] + totals[row])
+    return jnp.minimum(row * side + cell, len(weights) - 1)

@@ -6,13 +6,11 @@ and an excess, and split its β likewise. The excess is then a coefficient in se
 a column, and one product with X scores every column for it.
 """
 
-from math import isqrt
-
 import jax.numpy as jnp
 from jax import Array, lax
 
 from .dice import Dice
-from .state import Problem, State, half_cauchy_squared, metropolis
+from .state import Problem, State, choose, half_cauchy_squared, metropolis
 
 SHARPEST = 1000.0
 """Rounding would decide between higher scores, so they are scaled down to this."""
@@ -30,7 +28,7 @@ def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
         sites, residual = carry
         (which, whither, uniform), size, (split, settle) = draws
 
-        j = _choose(sites[2], which)
+        j = choose(sites[2], which)
         beta, d, _ = sites[:, j]
         base = jnp.minimum(tau2 * size, d)
         excess, share = d - base, base / d
@@ -41,7 +39,7 @@ def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
         signal = problem.rough.against(residual) - ridge * sites[0]
         score = excess * signal**2 / (1 + excess * (norms + ridge)) / (2 * sigma2)
         score = (score - score.max()) / jnp.maximum(score.max() / SHARPEST, 1)
-        pair = jnp.array([j, _choose(jnp.exp(score), whither)])
+        pair = jnp.array([j, choose(jnp.exp(score), whither)])
 
         # Metropolis then allows for all that the scores left out: their error, the
         # prior, and the chance that the new holder would be picked to give.
@@ -67,16 +65,3 @@ def swap(problem: Problem, state: State, dice: Dice, count: int) -> State:
     sites = jnp.array([state.beta, state.d, prominence(state.d, norms)])
     sites, residual = lax.scan(offer, (sites, state.residual), draws)[0]
     return state._replace(beta=sites[0], d=sites[1], residual=residual)
-
-
-def _choose(weights: Array, uniform: Array) -> Array:
-    """An index drawn by weight: a row of a square, then a cell, as cumsum is slow."""
-    side = isqrt(len(weights)) + 1
-    square = jnp.pad(weights, (0, side**2 - len(weights))).reshape(side, side)
-    running = jnp.tri(side, dtype=float)
-    totals = square.sum(axis=1)
-    ends = running @ totals
-    target = uniform * ends[-1]
-    row = jnp.sum(ends < target)
-    cell = jnp.sum(running @ square[row] < target - ends[row] + totals[row])
-    return jnp.minimum(row * side + cell, len(weights) - 1)

@@ -10,10 +10,10 @@ from jax.typing import ArrayLike
 from ..marginal import gaussian_log_likelihood
 from ..reduction import Data, GaussianData, LogisticData
 from .rough import RoughMatrix
-from .state import Problem, Settings, State, log_prior
+from .state import Point, Problem, Settings, State, log_prior
 
-GAUSSIAN_CENTRING, LOGISTIC_CENTRING = 0.3, 0.05
-"""The share of a row's greatest information that is counted in scaling a ``z``."""
+GAUSSIAN_CENTRING, LOGISTIC_CENTRING = 0.3, 0.19
+"""The share of the data's information that is counted in scaling a ``z``."""
 
 TETHER = 0.35
 """The standard deviation of the anchor, given log σ."""
@@ -40,12 +40,13 @@ class Terrain(NamedTuple):
     fixed_information: Array
     fixed_precision: ArrayLike
     prior: Settings
-    anchor: ArrayLike = 0.0  # the log σ at which the information was counted
+    anchor: ArrayLike = 0.0  # each row counts as if its noise had this log σ
 
     @classmethod
     def logistic(cls, data: LogisticData, prior: Settings) -> "Terrain":
-        share = LOGISTIC_CENTRING * data.y.var()
-        shrunk, fixed = (share * (A**2).sum(axis=0) for A in (data.X, data.fixed))
+        shrunk, fixed = (
+            LOGISTIC_CENTRING * (A**2).sum(axis=0) for A in (data.X, data.fixed)
+        )
         rough = RoughMatrix.of(data.X)
         return cls(data, rough, shrunk, fixed, data.fixed_precision, prior)
 
@@ -57,7 +58,7 @@ class Terrain(NamedTuple):
         auxiliary variable that is drawn near log σ, and then stays.
         """
         anchor = jnp.log(state.sigma2) / 2 + TETHER * normal
-        information = GAUSSIAN_CENTRING * problem.norms * jnp.exp(-2 * anchor)
+        information = GAUSSIAN_CENTRING * problem.norms
         data = GaussianData(problem.X, problem.y, problem.rows, problem.noise)
         none = jnp.zeros(0)
         return cls(data, problem.rough, information, none, none, problem.prior, anchor)
@@ -78,6 +79,13 @@ class Terrain(NamedTuple):
         in_slab = 3 + len(position.z) / (1 + jnp.exp(-position.log_ratio))
         return self.wideness * (position.log_slab + jnp.log(in_slab / 7**2) / 2)
 
+    def best_anchor(self, point: Point) -> Array:
+        """For logistic data: the anchor that counts the information at ``point``."""
+        chance = jax.nn.sigmoid(self.data.y - point.state.residual)
+        per_row = (jnp.sum(chance * (1 - chance)) + 0.25) / len(chance)
+        size = self.log_size(self.locate(point.state, point.fixed))
+        return -jnp.log(per_row) / 2 - size
+
     def read(self, position: Position) -> tuple[State, Array, Array]:
         """The state, the fixed coefficients, and minus the position's log prior.
 
@@ -88,7 +96,7 @@ class Terrain(NamedTuple):
         slab2 = jnp.exp(2 * position.log_slab) if self.prior.slab else sigma2 * jnp.inf
         inverse_lambda2 = jnp.exp(-2 * position.log_lambda)
         # Large log odds leave few rows in doubt, and only those hold information.
-        doubt = jnp.exp(-2 * self.log_size(position))
+        doubt = jnp.exp(-2 * (self.anchor + self.log_size(position)))
 
         def unscale(z: Array, precision: ArrayLike, information: Array) -> tuple:
             unit = lax.rsqrt(precision + doubt * information)
@@ -132,13 +140,21 @@ class Terrain(NamedTuple):
                 fit += data.fixed @ fixed
             residual = data.y - fit
         if isinstance(data, LogisticData):
-            logits = data.y - residual
-            return cost + jnp.sum(_softplus(logits) - data.y * logits), residual
+            return cost + misfit(data.y, data.y - residual), residual
         sigma = jnp.sqrt(state.sigma2)
         cost -= gaussian_log_likelihood(data, residual @ residual, sigma)
         return cost + ((position.log_sigma - self.anchor) / TETHER) ** 2 / 2, residual
 
 
-# JAX's own derivative needs the value, whose logarithm would be the dearest part.
-_softplus = jax.custom_jvp(lambda x: jnp.logaddexp(x, 0))
-_softplus.defjvps(lambda tangent, _, x: tangent / (1 + jnp.exp(-x)))
+@jax.custom_jvp
+def misfit(y: Array, logits: Array) -> Array:
+    """Minus the log likelihood."""
+    # Logarithms are the dearest part, and a product of numbers in [1, 2] needs but one.
+    factors = 1 + jnp.exp(-abs(logits))
+    groups = jnp.pad(factors, (0, -len(y) % 16), constant_values=1).reshape(16, -1)
+    return jnp.log(groups.prod(axis=0)).sum() + jnp.sum(logits * ((logits > 0) - y))
+
+
+misfit.defjvps(
+    None, lambda change, _, y, logits: jnp.sum(change * (jax.nn.sigmoid(logits) - y))
+)
