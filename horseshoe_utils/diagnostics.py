@@ -11,6 +11,7 @@ from scipy.special import ndtri
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
+MAX_DRAWS = 32_000  # that a chain makes in an automatic run
 _BLOCK = 2**16  # draws ranked at a time: few enough to stay in the cache
 
 
@@ -68,8 +69,9 @@ class Diagnostics:
             )
         if not self.mixed:
             said.append(
-                "The budget for sampling is spent: raise time_limit, or set draws to "
-                "the length of run that you can afford."
+                f"The budget for sampling is spent: time_limit, or {MAX_DRAWS:,} draws "
+                "a chain before thinning. If time ran out, raise time_limit. If not, "
+                "set draws higher than that."
                 if self.budget_spent
                 else "Ask for more draws, or pass draws=None to run until healthy."
             )

@@ -19,7 +19,7 @@ from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from ..diagnostics import MAX_RHAT, MIN_ESS, Diagnostics
+from ..diagnostics import MAX_DRAWS, MAX_RHAT, MIN_ESS, Diagnostics
 
 Batch = dict[str, np.ndarray]
 Chain = Iterator[Batch]
@@ -29,9 +29,6 @@ FIRST_DRAWS = 500
 
 MAX_KEPT = 2000
 """A longer automatic run is thinned, so that its memory stays bounded."""
-
-MAX_DRAWS = 32_000
-"""The most draws that a chain makes in an automatic run."""
 
 # Finding the libraries takes as long as a small fit.
 _blas = cache(ThreadpoolController)
