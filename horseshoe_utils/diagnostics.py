@@ -118,7 +118,7 @@ def rhat_and_ess(draws: np.ndarray) -> np.ndarray:
     half = length // 2
     pooled = np.hstack([draws[..., :half], draws[..., -half:]]).reshape(count, -1)
     size = pooled.shape[1]
-    # Single precision halves the time, and moves no figure before its sixth digit.
+    # Single precision is faster, and ample for figures that are read to four digits.
     by_rank = ndtri((np.arange(1, size + 1) - 3 / 8) / (size + 1 / 4)).astype("f4")
 
     def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
